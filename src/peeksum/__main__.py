@@ -1,0 +1,3 @@
+from peeksum.cli import main
+
+main()

@@ -1,0 +1,42 @@
+"""The `peeksum` command. Each subcommand has a module that parses and prints, and imports its stages late."""
+
+import os
+import sys
+from importlib import import_module
+
+import typer
+
+from peeksum.cli.terminal import say
+from peeksum.errors import InputError, PeeksumError
+
+COMMANDS = ("summarize", "chunk", "count", "fit", "evaluate", "profile", "download", "cache")
+
+app = typer.Typer(
+    help="Summarize long documents on your own machine.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+for _name in COMMANDS:
+    if not os.path.exists(os.path.join(os.path.dirname(__file__), _name + ".py")): continue  # TEMPORARY
+    app.command(_name)(getattr(import_module(f"peeksum.cli.{_name}"), _name))
+app.callback()(lambda: None)  # TEMPORARY
+
+
+def main() -> None:
+    """Run the command. Exit status: 0 all done, 1 some documents failed, 2 bad usage or config."""
+    try:
+        try:
+            app()
+        finally:
+            sys.stdout.flush()
+    except PeeksumError as error:
+        say(f"error: {error}")
+        sys.exit(1 if isinstance(error, InputError) else 2)
+    except BrokenPipeError:
+        # Python flushes stdout once more on exit, and would complain again.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(141)
+    except KeyboardInterrupt:
+        sys.exit(130)

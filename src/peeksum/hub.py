@@ -1,0 +1,118 @@
+"""From a model's name to a folder on disk. What is already on disk is used without asking the hub."""
+
+import os
+from pathlib import Path
+
+from peeksum.errors import ModelError, ModelUnavailableError, first_line
+
+SETTINGS_FILES = [
+    "added_tokens.json",
+    "config.json",
+    "generation_config.json",
+    "merges.txt",
+    "sentencepiece.bpe.model",
+    "special_tokens_map.json",
+    "spiece.model",
+    "tokenizer.json",
+    "tokenizer_config.json",
+    "vocab.json",
+    "vocab.txt",
+]
+_VOCABULARIES = ["tokenizer.json", "spiece.model", "sentencepiece.bpe.model", "merges.txt", "vocab.txt"]
+# In order of preference: the whole checkpoint, or the index of its shards and the shards.
+_CHECKPOINTS = [
+    ("model.safetensors", "model.safetensors.index.json", "model-*.safetensors"),
+    ("pytorch_model.bin", "pytorch_model.bin.index.json", "pytorch_model-*.bin"),
+]
+_TIMEOUT_SECONDS = 10
+
+
+class RefusedError(ModelUnavailableError):
+    """The hub answered, and its answer was no."""
+
+
+def is_offline() -> bool:
+    """Whether the user has forbidden connections."""
+    return os.environ.get("HF_HUB_OFFLINE", "").upper() in {"1", "ON", "YES", "TRUE"}
+
+
+def checkpoint_files(folder: Path) -> list[Path]:
+    """The weight files in `folder`; none if a shard is missing."""
+    for whole, index, shards in _CHECKPOINTS:
+        if (folder / whole).is_file():
+            return [folder / whole]
+        found = sorted(folder.glob(shards))
+        if found and (folder / index).is_file() and found[0].stem.endswith(f"-of-{len(found):05}"):
+            return found
+    return []
+
+
+def on_disk(name: str, *, weights: bool) -> Path | None:
+    """The folder that `name` is, or its complete copy in the hub's cache."""
+    path = Path(name).expanduser()
+    if name and path.is_dir():
+        return path
+    from huggingface_hub import try_to_load_from_cache
+
+    try:
+        config = try_to_load_from_cache(name, "config.json")
+    except ValueError as error:
+        raise ModelError(f"{name}: neither a folder nor a model name like 'owner/model'. Check the path.") from error
+    if not isinstance(config, str):
+        return None
+    folder = Path(config).parent
+    complete = any((folder / file).is_file() for file in _VOCABULARIES) and (not weights or checkpoint_files(folder))
+    return folder if complete else None
+
+
+def model_folder(name: str, *, weights: bool) -> Path:
+    """The folder of a model's settings and tokenizer, and its weights if asked, downloaded if need be."""
+    if folder := on_disk(name, weights=weights):
+        return folder
+    if is_offline():
+        raise ModelUnavailableError(
+            f"{name}: not on this machine, and offline mode is on. "
+            "Run `peeksum download -o DIR` where there is a network, and pass that folder."
+        )
+    from huggingface_hub import snapshot_download
+
+    _ask_once(name)
+    try:
+        folder = Path(snapshot_download(name, allow_patterns=SETTINGS_FILES))
+        for patterns in _CHECKPOINTS:
+            if weights and not checkpoint_files(folder):
+                folder = Path(snapshot_download(name, allow_patterns=list(patterns)))
+    except Exception as error:  # the hub's client raises errors of several unrelated families
+        raise _explain(name, error.__cause__ or error) from error
+    return folder
+
+
+def _ask_once(name: str) -> None:
+    """A download retries for minutes, and reports every failure alike. One plain request tells them apart."""
+    from huggingface_hub import get_hf_file_metadata, hf_hub_url
+
+    try:
+        get_hf_file_metadata(hf_hub_url(name, "config.json"), timeout=_TIMEOUT_SECONDS)
+    except Exception as error:
+        raise _explain(name, error) from error
+
+
+def _explain(name: str, error: BaseException) -> ModelError:
+    status = getattr(getattr(error, "response", None), "status_code", None)
+    kinds = {kind.__name__ for kind in type(error).__mro__}
+    if status in {401, 403, 404, 410, 451}:
+        return RefusedError(
+            f"{name}: no such folder, and the hub refused it (HTTP {status}). "
+            "Check the name, log in if it is gated, or pass a model folder."
+        )
+    if kinds & {"ConnectError", "ProxyError"}:
+        return ModelUnavailableError(
+            f"{name}: not on this machine, and the hub cannot be reached ({first_line(error)}). "
+            "Connect, or pass a folder written by `peeksum download`."
+        )
+    if "TimeoutException" in kinds:
+        return ModelError(f"{name}: the hub timed out. Try again, or use --offline with a model that is on disk.")
+    if isinstance(error, OSError) and error.strerror:
+        return ModelError(f"{name}: cannot save the download ({error.strerror}). Free some space, or set HF_HOME.")
+    cause = f"HTTP {status}" if status else first_line(error)
+    return ModelError(f"{name}: the hub failed ({cause}). Try again later, or pass a model folder.")

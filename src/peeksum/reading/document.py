@@ -1,0 +1,50 @@
+"""A document as every later stage sees it: one text, and spans that say what each part of it is."""
+
+from bisect import bisect_right
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
+
+
+@dataclass(frozen=True, slots=True)
+class Block:
+    """A paragraph, list item, speaker's turn or heading: `Document.text[start:end]`.
+
+    Only `prose` is summarized. An `aside` is text that stays in the document but out of summaries: a reference
+    list, a contents page, a table row, code. In a turn, `start` lies after the "Speaker: " label.
+    """
+
+    start: int
+    end: int
+    kind: Literal["prose", "heading", "aside"] = "prose"
+    speaker: str | None = None
+
+
+@dataclass(frozen=True)
+class Document:
+    """Text to summarize. All offsets refer to `text`."""
+
+    text: str
+    blocks: tuple[Block, ...]
+    id: str = "text"
+    query: str | None = None
+    pages: tuple[tuple[int, int], ...] = ()  # (offset where a page begins, its number from 1), ascending
+    warnings: tuple[str, ...] = ()
+    seconds: float = 0.0  # spent reading
+
+    def page_at(self, offset: int) -> int | None:
+        """The page on which `offset` lies, if the document has pages."""
+        index = bisect_right(self.pages, offset, key=lambda page: page[0])
+        return self.pages[index - 1][1] if index else None
+
+    def heading_at(self, offset: int) -> str | None:
+        """The nearest heading at or before `offset`."""
+        index = bisect_right(self._headings, offset, key=lambda block: block.start)
+        if not index:
+            return None
+        heading = self._headings[index - 1]
+        return " ".join(self.text[heading.start : heading.end].split())
+
+    @cached_property
+    def _headings(self) -> list[Block]:
+        return [block for block in self.blocks if block.kind == "heading"]
