@@ -1,0 +1,89 @@
+"""One file, one document: the table of formats."""
+
+import os
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from importlib import import_module
+from pathlib import Path
+from typing import BinaryIO
+
+from peeksum.errors import InputError, PeeksumError, first_line
+from peeksum.reading import limits
+from peeksum.reading.document import Document
+
+# Modules of `formats`, by name, since each imports a library that costs start-up time.
+FORMATS = {
+    "docx": (".docx",),
+    "epub": (".epub",),
+    "html": (".html", ".htm", ".xhtml"),
+    "markdown": (".md", ".markdown"),
+    "pdf": (".pdf",),
+    "subtitles": (".srt", ".vtt"),
+    "text": (".txt", ".text", ""),
+}
+MODULES = {suffix: module for module, suffixes in FORMATS.items() for suffix in suffixes}
+
+# These decode as text, but their markup would be summarized as if it were prose.
+_MARKUP = (".rtf", ".json", ".xml", ".ipynb", ".tex", ".ps", ".svg", ".eml", ".mht", ".mhtml")
+_COLLECTIONS = (".jsonl", ".ndjson", ".csv", ".tsv", ".parquet")
+
+
+def read(path: str | Path) -> Document:
+    """Read one document. Raises `InputError`, with the cause and the fix, if that cannot be done."""
+    started, name, suffix = time.perf_counter(), str(path), Path(path).suffix.lower()
+    if suffix in _COLLECTIONS:
+        raise InputError(f"{name}: this is a collection of documents; read it with peeksum.reading.read_all")
+    if suffix in _MARKUP:
+        raise InputError(unsupported(name))
+    with opened(path) as stream:
+        limits.FILE.check(os.fstat(stream.fileno()).st_size, name)
+        data = drain(stream, name)
+    return replace(parse(data, name, suffix), seconds=time.perf_counter() - started)
+
+
+def parse(data: bytes, name: str, suffix: str = "") -> Document:
+    if not data:
+        raise InputError(f"{name}: the file is empty; give one with text in it")
+    # Downloads often lose their ending.
+    module = "pdf" if data.startswith(b"%PDF-") else MODULES.get(suffix, "text")
+    reader = import_module(f"peeksum.reading.formats.{module}")
+    try:
+        return reader.read(data, name)
+    except PeeksumError:
+        raise
+    except MemoryError:
+        raise InputError(f"{name}: there is not enough memory to read it; split the file") from None
+    except Exception as error:
+        # Parsers raise anything at all on a damaged file, and one such file must not end a night's batch.
+        cause = first_line(error)[:120]
+        raise InputError(f"{name}: the file is damaged ({cause}); fetch or export it again") from error
+
+
+def drain(stream: BinaryIO, name: str, head: bytes = b"") -> bytes:
+    """The rest of a stream whose size may be unknown, as a pipe's is."""
+    pieces, size = [head], len(head)
+    while piece := stream.read(1 << 20):
+        size += len(piece)
+        limits.FILE.check(size, name)
+        pieces.append(piece)
+    return b"".join(pieces)
+
+
+@contextmanager
+def opened(path: str | Path) -> Iterator[BinaryIO]:
+    try:
+        with Path(path).open("rb") as stream:
+            yield stream
+    except FileNotFoundError:
+        raise InputError(f"{path}: no such file; check the path") from None
+    except IsADirectoryError:
+        raise InputError(f"{path}: this is a folder; name a file in it") from None
+    except OSError as error:
+        raise InputError(f"{path}: cannot be read ({error.strerror}); check the path and its permissions") from None
+
+
+def unsupported(name: str) -> str:
+    kind = Path(name).suffix
+    return f"{name}: {kind} files are not supported; save it as PDF, DOCX, HTML, EPUB, Markdown or .txt"

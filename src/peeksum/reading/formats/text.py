@@ -1,0 +1,38 @@
+"""Plain text."""
+
+import re
+import time
+
+from peeksum.errors import InputError
+from peeksum.reading.assembly import label_parts
+from peeksum.reading.decoding import decode
+from peeksum.reading.document import Document
+from peeksum.reading.hyphens import Joiner
+from peeksum.reading.paragraphs import paragraphs
+
+_LINE_END = re.compile("\r\n?")
+
+
+def from_text(text: str, id: str = "text", query: str | None = None) -> Document:
+    """A document whose text is exactly `text`, so that offsets into one are offsets into the other."""
+    started = time.perf_counter()
+    blocks, warnings = label_parts(paragraphs(text))
+    return Document(text, blocks, id, query, warnings=warnings, seconds=time.perf_counter() - started)
+
+
+def read(data: bytes, name: str) -> Document:
+    text = _LINE_END.sub("\n", decode(data, name))
+    parts = paragraphs(text)
+    if not parts:
+        raise InputError(f"{name}: the file is empty but for white space; give one with text in it")
+    joiner = Joiner([line.strip() for line in text.split("\n")])
+    pieces, done, size = [], 0, 0
+    for part in parts:
+        gap, done = text[done : part.start], part.start + len(part.text)
+        if part.kind != "aside" and "\n" in part.text:
+            part.text = joiner.join([line.strip() for line in part.text.split("\n")])
+        part.start = size + len(gap)
+        size = part.start + len(part.text)
+        pieces += [gap, part.text]
+    blocks, warnings = label_parts(parts)
+    return Document("".join(pieces) + text[done:], blocks, name, warnings=warnings)

@@ -1,0 +1,49 @@
+"""Headings that nothing marks as such: a short line with no full stop, standing over prose."""
+
+import re
+
+from peeksum.reading.parts import Part
+from peeksum.reading.punctuation import dangles, ends_sentence, starts_lower
+
+_MOST_WORDS = 25
+_LONGEST_RUN = 3  # chapter, section, subsection; more short lines than that are a list or a poem
+_LETTER = re.compile(r"[^\W\d_]")
+_ABBREVIATED = re.compile(r"\b(?:[A-Z]\.){2,}$|\b(?:Inc|Ltd|Jr|JR|etc|al)\.$")
+
+
+def looks_like_heading(text: str) -> bool:
+    if len(text) > 200 or not _LETTER.search(text) or starts_lower(text) or text[0] in "\"“'‘([|" or "://" in text:
+        return False
+    words = text.split()
+    if len(words) > _MOST_WORDS or (len(words) == 1 and len(text) > 30):
+        return False
+    if text.endswith((":", ";", "—", "–", "：", "，")) or dangles(text):
+        return False
+    if ends_sentence(text) and not _ABBREVIATED.search(text):
+        shouted = text.isupper() and len(words) > 1 and text.endswith(".")
+        return shouted or (text.endswith("?") and len(words) > 2 and _title_case(words))
+    return True
+
+
+def _title_case(words: list[str]) -> bool:
+    long = [word for word in words[1:] if len(word) > 3]
+    return len(long) > 1 and not any(word[0].islower() and word not in ("with", "from") for word in long)
+
+
+def mark_headings(parts: list[Part]) -> None:
+    candidates = [part.kind == "text" and not part.speaker and looks_like_heading(part.text) for part in parts]
+    bodies = [part for part, candidate in zip(parts, candidates, strict=True) if not candidate and part.kind == "text"]
+    # Where paragraphs have no full stops either, the lack of one means nothing.
+    if 3 * sum(ends_sentence(part.text) or part.text.endswith(":") for part in bodies) < len(bodies) > 2:
+        return
+    run: list[Part] = []
+    for part, candidate in zip(parts, candidates, strict=True):
+        if candidate:
+            run.append(part)
+            continue
+        if run and len(run) <= _LONGEST_RUN:
+            for heading in run:
+                heading.kind = "heading"
+        elif run and len(part.text) > 200:
+            run[-1].kind = "heading"
+        run = []

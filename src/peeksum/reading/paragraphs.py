@@ -1,0 +1,150 @@
+"""Where the paragraphs of plain text begin and end, hard-wrapped or not."""
+
+import re
+from collections import Counter
+from itertools import pairwise
+from typing import NamedTuple
+
+from peeksum.reading.headings import looks_like_heading
+from peeksum.reading.parts import Part
+from peeksum.reading.punctuation import BULLET, NUMBERING, dangles, ends_sentence, starts_lower
+from peeksum.reading.speakers import speaker_label
+
+_LINE = re.compile(r"([^\r\n\f\u2028\u2029]*)(?:\r\n?|[\n\f\u2028\u2029]|\Z)")
+_HASHES = re.compile(r"(#{1,6})[ \t]+(?=\S)")
+_RULE = re.compile(r"([-=*_~#])(?: ?\1){2,}$")
+_FENCES = ("```", "~~~")
+_NARROWEST, _WIDEST = 25, 160
+
+
+class _Line(NamedTuple):
+    text: str  # stripped; empty for a blank line
+    start: int
+    width: int  # with its indent
+
+
+def paragraphs(text: str) -> list[Part]:
+    """The parts of `text`, each a slice of it."""
+    lines = _lines(text)
+    layout = _Layout(lines)
+    parts: list[Part] = []
+    index = 0
+    while index < len(lines):
+        line, last = lines[index], index
+        if not line.text:
+            index += 1
+            continue
+        part, skip = Part(""), 0
+        if line.text.startswith(_FENCES) and (closing := layout.fences.get(index)):
+            part.kind, last = "aside", closing
+        elif _RULE.match(line.text):
+            part.kind = "aside"
+        else:
+            while last + 1 < len(lines) and layout.continues(index, last):
+                last += 1
+            if mark := _HASHES.match(line.text):
+                part.kind, part.level, skip = "heading", len(mark[1]), mark.end()
+            elif last == index and _underlined(lines, index):
+                part.kind, part.level = "heading", 1 if lines[index + 1].text[0] == "=" else 2
+            elif mark := BULLET.match(line.text) or NUMBERING.match(line.text):
+                # "2. Methods" over a paragraph is a heading; beside "3. Results" it is an item.
+                alone = line.text[0].isdigit() and not _beside_item(lines, index, last)
+                if not (alone and last == index and looks_like_heading(line.text[mark.end() :])):
+                    part.kind, skip = "item", mark.end()
+        part.start = line.start + skip
+        part.text = text[part.start : lines[last].start + len(lines[last].text)]
+        parts.append(part)
+        index = last + 1
+    return parts
+
+
+def _lines(text: str) -> list[_Line]:
+    lines = []
+    for match in _LINE.finditer(text):
+        raw = match[1].rstrip()
+        bare = raw.lstrip().lstrip("\ufeff")
+        lines.append(_Line(bare, match.start() + len(raw) - len(bare), len(raw)))
+    return lines
+
+
+def _underlined(lines: list[_Line], index: int) -> bool:
+    below = lines[index + 1].text if index + 1 < len(lines) else ""
+    return bool(_RULE.match(below)) and below[0] in "=-~" and not lines[index].text.endswith(".")
+
+
+def _beside_item(lines: list[_Line], first: int, last: int) -> bool:
+    before = [line.text for line in lines[max(first - 2, 0) : first] if line.text][-1:]
+    after = [line.text for line in lines[last + 1 : last + 3] if line.text][:1]
+    return any(NUMBERING.match(text) for text in before + after)
+
+
+class _Layout:
+    """What a text's lines say, taken together, about how it was typed."""
+
+    def __init__(self, lines: list[_Line]) -> None:
+        self.lines = lines
+        marks = [index for index, line in enumerate(lines) if line.text.startswith(_FENCES)]
+        self.fences = dict(zip(marks[::2], marks[1::2], strict=False))
+        self.width = _wrap_width(lines)
+        filled = sum(bool(line.text) for line in lines)
+        gaps = sum(bool(line.text) and not below.text for line, below in pairwise(lines[:-1]))
+        # Blank lines between paragraphs leave less for a short line to say, and people wrap by eye.
+        self.slack = self.width // 6 if gaps * 25 > filled else 0
+        self.labels: Counter[str] = Counter()
+        if self.width:
+            self.labels.update(label[0] for line in lines if (label := speaker_label(line.text)))
+
+    def continues(self, first: int, index: int) -> bool:
+        """Whether the line after `index` belongs to the paragraph that began at `first`."""
+        line, below = self.lines[index], self.lines[index + 1]
+        if not below.text or below.text.startswith((*_FENCES, "|")) or line.text.startswith("|"):
+            return False
+        if _HASHES.match(below.text) or _RULE.match(below.text):
+            return False
+        finished = ends_sentence(line.text) or line.text.endswith(":")
+        full = self._is_full(line, below)
+        if _HASHES.match(self.lines[first].text):
+            return full and starts_lower(below.text)
+        if BULLET.match(below.text) or NUMBERING.match(below.text):
+            opening = self.lines[first].text
+            return full and not finished and not (BULLET.match(opening) or NUMBERING.match(opening))
+        if not full:
+            if finished or not (starts_lower(below.text) or (self.width and dangles(line.text))):
+                return False
+            return not speaker_label(below.text) and (index > first or not _is_title(line.text))
+        if (label := speaker_label(below.text)) and (finished or self.labels[label[0]] > 2):
+            return not (label[0][0].isupper() or self.labels[label[0]] > 2)
+        if finished:
+            return not self._opens_section(index + 1)
+        return True
+
+    def _is_full(self, line: _Line, below: _Line) -> bool:
+        """Whether the next word would not have fitted."""
+        if not self.width or (line.width > self.width and " " in line.text[-self.width :].strip()):
+            return False
+        slack = self.slack if ends_sentence(line.text) else max(self.slack, 2)
+        return line.width + 1 + len(below.text.partition(" ")[0]) > self.width - slack
+
+    def _opens_section(self, index: int) -> bool:
+        if index + 1 >= len(self.lines) or not self.lines[index + 1].text:
+            return False
+        line, below = self.lines[index], self.lines[index + 1]
+        return looks_like_heading(line.text) and not self._is_full(line, below) and not starts_lower(below.text)
+
+
+def _is_title(text: str) -> bool:
+    return len(text) < 60 and text[0].isupper() and looks_like_heading(text) and len(text.split()) < 5
+
+
+def _wrap_width(lines: list[_Line]) -> int:
+    """The column at which lines were broken in mid-sentence, or 0 if they were not."""
+    pairs = [(line, below) for line, below in pairwise(lines) if line.width >= _NARROWEST and below.text]
+    broken = sorted(
+        line.width
+        for line, below in pairs
+        if line.width <= _WIDEST and not ends_sentence(line.text) and (starts_lower(below.text) or dangles(line.text))
+    )
+    if not broken or len(broken) * 5 < len(pairs):
+        return 0
+    usual = broken[len(broken) * 9 // 10]
+    return max(line.width for line in lines if line.width <= usual + (1 if len(broken) > 50 else 8))
