@@ -1,0 +1,4 @@
+# Salient source sentences. No model.
+format: 1
+extends: select
+passages: {method: none}

@@ -1,0 +1,1 @@
+# The folder configs/ is installed under this name.

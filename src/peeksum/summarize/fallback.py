@@ -1,0 +1,41 @@
+"""Choosing between the wanted model and its fallback."""
+
+import hashlib
+import os
+import time
+from contextlib import suppress
+from pathlib import Path
+
+from peeksum.errors import ModelUnavailableError
+from peeksum.hub import RefusedError, model_folder, on_disk
+from peeksum.storage import cache_folder, write_atomically
+
+_REMEMBER_SECONDS = 24 * 60 * 60
+
+
+def choose_model(name: str, fallback: str | None, *, weights: bool) -> tuple[str, Path, str | None]:
+    """The model that will run, its folder, and a warning if it is not `name`."""
+    if fallback is None or on_disk(name, weights=weights):
+        return name, model_folder(name, weights=weights), None
+    key = hashlib.sha256(f"{os.environ.get('HF_ENDPOINT', '')} {name}".encode()).hexdigest()[:16]
+    refusal = cache_folder() / "refusals" / key
+    cause = "was refused by the hub"
+    if not _is_recent(refusal):
+        try:
+            return name, model_folder(name, weights=weights), None
+        except RefusedError:
+            with suppress(OSError):  # without the note, the hub is merely asked again
+                write_atomically(refusal, name)
+        except ModelUnavailableError:
+            if not on_disk(fallback, weights=weights):
+                raise
+            cause = "is not on this machine and the hub is out of reach"
+    warning = f"{name} {cause}, so {fallback} is used instead. Name a model to choose it yourself."
+    return fallback, model_folder(fallback, weights=weights), warning
+
+
+def _is_recent(path: Path) -> bool:
+    try:
+        return 0 <= time.time() - path.stat().st_mtime < _REMEMBER_SECONDS
+    except OSError:
+        return False

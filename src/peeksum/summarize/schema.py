@@ -1,0 +1,199 @@
+"""Every setting of a pipeline, with its type and meaning."""
+
+import difflib
+import re
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Annotated, Any, Literal, TypeVar
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, field_validator, model_validator
+from pydantic.json_schema import SkipJsonSchema
+
+from peeksum.errors import ConfigError
+
+FORMAT = 1
+AnyCase = BeforeValidator(lambda value: value.strip().lower() if isinstance(value, str) else value)
+
+
+class Section(BaseModel):
+    """A group of settings that refuses a key it does not know, naming the nearest that it does."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, use_attribute_docstrings=True, allow_inf_nan=False)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _known_keys(cls, values: Any) -> Any:
+        for key in values if isinstance(values, Mapping) else ():
+            if key not in cls.model_fields:
+                raise _UnknownKeyError(str(key), cls)
+        return values
+
+
+class _UnknownKeyError(ValueError):
+    def __init__(self, key: str, section: type[Section]) -> None:
+        self.key = key
+        self.section = section
+
+    def explain(self, path: list[str]) -> str:
+        own = list(self.section.model_fields)
+        nested = {
+            inner: f"{name}.{inner}"
+            for name, field in self.section.model_fields.items()
+            if isinstance(field.annotation, type) and issubclass(field.annotation, Section)
+            for inner in field.annotation.model_fields
+        }
+        known = nested | {name: name for name in own}
+        typed = self.key.lower().replace("num_", "").replace("max_length", "max_new_tokens")
+        nearest = difflib.get_close_matches(typed, known, n=1, cutoff=0.55)
+        fix = f"Did you mean `{'.'.join([*path, known[nearest[0]]])}`?" if nearest else f"Use: {', '.join(own)}."
+        return f"unknown key `{'.'.join([*path, self.key])}`. {fix}"
+
+
+class ModelSettings(Section):
+    name: str = Field("google/pegasus-xsum", min_length=1)
+    """A model on the Hugging Face hub, or a folder."""
+    fallback: str | None = None
+    """Used, with a warning, when `name` is refused or out of reach. Naming a model clears it."""
+    engine: Annotated[Literal["auto", "ctranslate2", "transformers"], AnyCase] = "auto"
+    """`auto` is CTranslate2 on a CPU, unless the model or a setting needs transformers."""
+    precision: Annotated[Literal["auto", "int8", "float16", "bfloat16", "float32"], AnyCase] = "auto"
+    """`auto` is int8 on CTranslate2, float32 on transformers, and bfloat16 on a GPU."""
+    device: Annotated[str, AnyCase] = Field("auto", pattern=r"^(auto|cpu|cuda(:\d+)?)$")
+    """`auto`, `cpu`, `cuda` or `cuda:N`."""
+    threads: int | None = Field(None, ge=1)
+    """By default, as many as the CPUs that the process may really use."""
+
+
+class SelectSettings(Section):
+    method: Annotated[
+        Literal["salience", "lexrank", "centroid", "lead"] | SkipJsonSchema[Callable[..., Any]], AnyCase
+    ] = "salience"
+    """How sentences are scored. In Python, also a function `(sentences, query) -> scores`."""
+    salience: Path | None = None
+    """A model written by `peeksum fit`, instead of the shipped one."""
+
+
+class PassageSettings(Section):
+    method: Annotated[Literal["select", "split", "first", "whole", "none"], AnyCase] = "select"
+    """What the model reads: chosen sentences, every chunk, the first window, everything at once, or nothing."""
+    tokens: int | None = Field(None, ge=16)
+    """The size of a passage. By default it follows the model."""
+    recursive: bool = False
+    """Summarize the summaries until they fit the budget."""
+
+
+class GenerateSettings(Section):
+    beams: int = Field(1, ge=1, le=64)
+    """1 is greedy decoding."""
+    min_new_tokens: int = Field(0, ge=0)
+    """Per passage. A checkpoint's own minimum is not inherited."""
+    max_new_tokens: int | None = Field(None, ge=1)
+    """Per passage. By default it follows the model."""
+    length_penalty: float | None = None
+    """For beam search. By default, the checkpoint's."""
+    no_repeat_ngram_size: int = Field(0, ge=0)
+    """0 is off. A checkpoint's own value is not inherited."""
+    prompt: str | None = None
+    """Put before each passage, or around `{text}`. By default, the checkpoint's task prefix."""
+    batch_size: int | None = Field(None, ge=1)
+    """The most passages that are decoded together. By default it follows the device."""
+
+    @model_validator(mode="after")
+    def _ordered(self) -> "GenerateSettings":
+        if self.max_new_tokens is not None and self.min_new_tokens > self.max_new_tokens:
+            raise ValueError("min_new_tokens is above max_new_tokens. Lower it")
+        return self
+
+
+class ConstraintSettings(Section):
+    ban: tuple[str, ...] = ()
+    """Words and phrases that never appear. `*` stands for the rest of a word."""
+    bias: dict[str, float] = {}
+    """Added to the score of a phrase's last token. Needs the transformers engine."""
+    supported: bool = True
+    """Replace a generated sentence whose names, numbers or content the source lacks."""
+    retries: int = Field(2, ge=0, le=10)
+    """How often a passage is decoded again after a banned word got through."""
+
+    @field_validator("ban", mode="before")
+    @classmethod
+    def _phrases(cls, value: Any) -> Any:
+        if isinstance(value, str | int | float | None):
+            value = [value]
+        if not isinstance(value, list | tuple | set | frozenset):
+            return value
+        items = sorted(value, key=str) if isinstance(value, set | frozenset) else value
+        return [str(item) if type(item) in (int, float) else item for item in items if item is not None]
+
+
+class MergeSettings(Section):
+    method: Annotated[Literal["coverage", "mmr", "concatenate"], AnyCase] = "coverage"
+    """How sentences are chosen to fill the budget."""
+    fill: bool = True
+    """Make up a short summary with more passages, and then with source sentences."""
+
+
+class PipelineConfig(Section):
+    """A pipeline's settings, after `extends` and overrides have been applied."""
+
+    format: int = Field(FORMAT, ge=1)
+    """The version of this file format."""
+    words: int | str = 200
+    """The length: a number of words, or a share of the document such as `5%`."""
+    sentences: int | None = Field(None, ge=1)
+    """The length in sentences, instead of words."""
+    deadline: float | None = Field(None, gt=0)
+    """Seconds allowed for each document."""
+    cache: bool = True
+    """Keep generated passages between runs."""
+    model: ModelSettings = ModelSettings()
+    select: SelectSettings = SelectSettings()
+    passages: PassageSettings = PassageSettings()
+    generate: GenerateSettings = GenerateSettings()
+    constraints: ConstraintSettings = ConstraintSettings()
+    merge: MergeSettings = MergeSettings()
+
+    @field_validator("format")
+    @classmethod
+    def _readable(cls, value: int) -> int:
+        if value > FORMAT:
+            raise ValueError(f"format {value} is newer than this release reads. Upgrade peeksum")
+        return value
+
+    @field_validator("words", mode="before")
+    @classmethod
+    def _length(cls, value: Any) -> int | str:
+        return parse_words(value)
+
+
+def parse_words(value: Any) -> int | str:
+    """A number of words, or a share written like `5%`."""
+    text = str(value).strip()
+    if re.fullmatch(r"(\d+|\d{1,3}(,\d{3})+)(\.0)?", text) and (words := int(float(text.replace(",", "")))):
+        return words
+    if (share := re.fullmatch(r"(\d*\.?\d+) ?%", text)) and 0 < float(share[1]) <= 100:
+        return f"{share[1]}%"
+    raise ConfigError(f"{value!r} is not a length. Give a number of words (200) or a share up to 100% (5%)")
+
+
+S = TypeVar("S", bound=Section)
+
+
+def validate(section: type[S], values: Mapping[str, Any], where: str) -> S:
+    """`values` as a `section`, or one line that names the key at fault."""
+    try:
+        return section.model_validate(values)
+    except ValidationError as failure:
+        error = failure.errors()[0]
+        path = [str(part) for part in error["loc"] if "[" not in str(part)]  # drop the names of union members
+        cause = error.get("ctx", {}).get("error")
+        if isinstance(cause, _UnknownKeyError):
+            message = cause.explain(path)
+        elif error["type"] == "missing":
+            message = f"`{'.'.join(path)}` is missing. Add it."
+        elif error["type"] == "model_type":
+            message = f"`{'.'.join(path)}` holds keys, not a value. Write, for example, `model: {{name: ...}}`."
+        else:
+            fault = cause or f"{error['msg'].replace('Input should', 'should')}, not {error['input']!r:.80}"
+            message = f"`{'.'.join(path)}`: {fault}." if path else f"{fault}."
+        raise ConfigError(f"{where}: {message}") from None

@@ -1,0 +1,76 @@
+"""What a pipeline returns."""
+
+from dataclasses import asdict, dataclass, field
+from typing import Any, Literal
+
+FORMAT = 1
+
+
+@dataclass(frozen=True)
+class SummarySentence:
+    """A sentence, and the stretch of `Document.text` that best supports it."""
+
+    text: str
+    start: int
+    end: int
+    page: int | None
+    heading: str | None
+    origin: Literal["generated", "extracted"]
+
+
+@dataclass(frozen=True)
+class PassageReport:
+    """What the model read, where it came from, how it scored, and what the model wrote."""
+
+    text: str
+    start: int
+    end: int
+    score: float
+    output: str
+    rejected: tuple[str, ...] = ()  # a line for each sentence that failed a check, with the reason
+
+
+@dataclass(frozen=True)
+class Summary:
+    """One document's summary. `model` and `engine` are None when the pipeline has no model or did not need it."""
+
+    id: str
+    text: str
+    sentences: list[SummarySentence]
+    model: str | None
+    engine: str | None
+    tokens: dict[str, int]  # document, encoded, generated
+    seconds: dict[str, float]  # read, count, select, tokenize, generate, merge, total
+    checks: dict[str, int]  # rejected, replaced, retried
+    warnings: list[str]
+    passages: list[PassageReport] = field(default_factory=list, repr=False)
+
+    def to_dict(self, *, explain: bool = False) -> dict[str, Any]:
+        """The JSON form. With `explain` it has `passages`, which quote the document."""
+        result = {
+            "format": FORMAT,
+            "id": self.id,
+            "summary": self.text,
+            "model": self.model,
+            "engine": self.engine,
+            "sentences": [asdict(sentence) for sentence in self.sentences],
+            "tokens": dict(self.tokens),
+            "seconds": {stage: round(seconds, 5) for stage, seconds in self.seconds.items()},
+            "checks": dict(self.checks),
+            "warnings": list(self.warnings),
+        }
+        if explain:
+            result["passages"] = [asdict(passage) | {"rejected": list(passage.rejected)} for passage in self.passages]
+        return result
+
+
+@dataclass(frozen=True)
+class Failure:
+    """A document that could not be read or summarized."""
+
+    id: str
+    error: str
+
+    def to_dict(self, *, explain: bool = False) -> dict[str, Any]:
+        """The JSON form."""
+        return {"format": FORMAT, "id": self.id, "error": self.error}
