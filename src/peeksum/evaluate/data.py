@@ -1,0 +1,175 @@
+"""Documents with their reference summaries, checked and sampled."""
+
+import hashlib
+import heapq
+import json
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from peeksum.errors import ConfigError, InputError, first_line
+from peeksum.evaluate.dataset import Dataset
+from peeksum.evaluate.pairs import find_pairs, read_pair
+from peeksum.reading import Document, from_text
+from peeksum.reading.collections import SUFFIXES, Row, column_key, rows
+
+
+@dataclass(frozen=True)
+class Item:
+    """A document, and the summaries that it is scored against."""
+
+    document: Document
+    references: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Sample:
+    """The part of a data set that was drawn."""
+
+    tested: list[Item]  # in the order of the source
+    spare: list[Item]  # outside `limit`, for fitting
+    available: int
+    skipped: list[str]  # why, for each row that `skip_invalid` left out
+
+
+@dataclass(frozen=True)
+class _Entry:
+    """A checked row. Finding its paragraphs waits until it has been drawn."""
+
+    id: str
+    place: str
+    references: tuple[str, ...]
+    document: Callable[[], Document]
+
+
+def load_examples(path: Path) -> list[Item]:
+    """Every document of a JSONL, CSV or Parquet file with the usual columns, or of a folder of pairs."""
+    return load_sample(Dataset(path=path)).tested
+
+
+def load_sample(dataset: Dataset, seed: int = 0, at_least: int = 0) -> Sample:
+    """Check every row, and draw `limit` of them, with spares up to `at_least`. A larger limit keeps those drawn."""
+    seed = seed if dataset.seed is None else dataset.seed
+    positions: dict[str, int] = {}
+    skipped: list[str] = []
+
+    def rank(entry: _Entry) -> bytes:
+        return hashlib.sha256(ascii((seed, entry.id)).encode()).digest()
+
+    entries = _usable(dataset, positions, skipped)
+    try:
+        drawn = heapq.nsmallest(max(dataset.limit, at_least), entries, rank) if dataset.limit else list(entries)
+    except InputError as error:  # no document was tried, so this is the experiment's fault
+        raise ConfigError(str(error)) from None
+    if not drawn:
+        cause = f" (the first: {skipped[0]})" if skipped else ""
+        raise ConfigError(f"{dataset.path or dataset.hub}: no row can be used{cause}. Give documents with summaries.")
+    tested = sorted(drawn[: dataset.limit], key=lambda entry: positions[entry.id])
+    items = [Item(entry.document(), entry.references) for entry in tested + drawn[len(tested) :]]
+    return Sample(items[: len(tested)], items[len(tested) :], len(positions), skipped)
+
+
+def _usable(dataset: Dataset, positions: dict[str, int], skipped: list[str]) -> Iterator[_Entry]:
+    for check in _pending(dataset):
+        try:
+            entry = check()
+            if entry.id in positions:
+                raise InputError(f"{entry.place}: the id {entry.id!r:.60} is used twice; give each row its own")
+        except InputError as error:
+            if not dataset.skip_invalid:
+                raise
+            skipped.append(str(error))
+        else:
+            positions[entry.id] = len(positions)
+            yield entry
+
+
+def _pending(dataset: Dataset) -> Iterable[Callable[[], _Entry]]:
+    path, columns = dataset.path, dataset.columns
+    if path and path.is_dir():
+        return [partial(_from_pair, id, files) for id, files in find_pairs(path).items()]
+    if path and path.suffix.lower() not in SUFFIXES and not path.exists():
+        raise InputError(f"{path}: no such file or folder; check the path")
+    named = [name for name in (columns.document, *(columns.summary or ()), columns.id, columns.query) if name]
+    found = rows(path, named) if path else _hub_rows(dataset, named)
+    return (partial(_from_row, row, number, dataset) for number, row in enumerate(found, 1))
+
+
+def _from_pair(id: str, files: dict[str, list[Path]]) -> _Entry:
+    document, references = read_pair(id, files)
+    return _Entry(id, str(files["document"][0]), references, lambda: document)
+
+
+def _hub_rows(dataset: Dataset, named: list[str]) -> Iterator[Row]:
+    try:
+        from datasets import load_dataset
+    except ImportError:
+        raise InputError(f"{dataset.hub}: a hub data set needs an extra; run pip install 'peeksum[datasets]'") from None
+    try:
+        # Streaming fetches the one split. Otherwise the training split, often gigabytes, comes too.
+        records = load_dataset(
+            dataset.hub, dataset.subset, split=dataset.split, revision=dataset.revision, streaming=True
+        )
+        for number, record in enumerate(records, 1):
+            values = {column_key(column): value for column, value in record.items()}
+            if absent := [name for name in named if column_key(name) not in values]:
+                raise LookupError(f"there is no column {absent[0]!r}, only {', '.join(values)}")
+            yield Row(number, values)
+    except Exception as error:  # the library raises errors of several unrelated families
+        raise InputError(
+            f"{dataset.hub}: cannot be loaded ({first_line(error)}); check its name, split, columns and the network"
+        ) from error
+
+
+def _from_row(row: Row, number: int, dataset: Dataset) -> _Entry:
+    if row.error:
+        raise InputError(row.error)
+    columns, place = dataset.columns, f"{dataset.path or dataset.hub}:{row.line}"
+    id = _cell(row, columns.id or "id", place).strip() or str(number)
+    text, query = _cell(row, columns.document, place), _cell(row, columns.query or "query", place)
+    if dataset.query_in_first_line:
+        query, _, text = text.strip().partition("\n")
+    if not text.strip():
+        raise InputError(f"{place}: column {columns.document!r} is empty; fill it or remove the row")
+    references = _references(row, columns.summary, place)
+    return _Entry(id, place, references, partial(from_text, text, id, query.strip() or None))
+
+
+def _cell(row: Row, column: str, place: str) -> str:
+    value = row.values.get(column_key(column))
+    if isinstance(value, list | dict | bytes):
+        raise InputError(f"{place}: column {column!r} holds {type(value).__name__}; make it one string")
+    return "" if _is_absent(value) else str(value)
+
+
+def _is_absent(value: Any) -> bool:
+    return value is None or value != value  # NaN is how pandas says none
+
+
+def _references(row: Row, named: tuple[str, ...] | None, place: str) -> tuple[str, ...]:
+    if named:
+        found = [text for column in named for text in _texts(row, column, place)]
+    else:
+        found = _texts(row, "summaries", place) or _texts(row, "summary", place)
+    if found:
+        return tuple(found)
+    if present := [column for column in named or ("summary", "summaries") if column_key(column) in row.values]:
+        raise InputError(f"{place}: column {present[0]!r} is empty; add a reference summary or remove the row")
+    shown = ", ".join(repr(column[:30]) for column in list(row.values)[:12])
+    raise InputError(f"{place}: there is no column 'summary' (found {shown}); rename one, or set `columns.summary`")
+
+
+def _texts(row: Row, column: str, place: str) -> list[str]:
+    value = row.values.get(column_key(column))
+    # A CSV cell can hold a list only as text. Scoring that as one long summary would go unnoticed.
+    if isinstance(value, str) and value.strip()[:2] in ('["', "['", "[]") and value.strip().endswith("]"):
+        try:
+            value = json.loads(value, strict=False)
+        except ValueError:
+            raise InputError(f'{place}: column {column!r} is not a JSON list; write ["one", "two"]') from None
+    texts = [text for text in (value if isinstance(value, list) else [value]) if not _is_absent(text)]
+    if not all(isinstance(text, str) for text in texts):
+        raise InputError(f"{place}: column {column!r} is not text; make it a string or a list of strings")
+    return [text.strip() for text in texts if text.strip()]
