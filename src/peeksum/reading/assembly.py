@@ -4,10 +4,11 @@ import re
 from collections.abc import Iterable, Sequence
 
 from peeksum.errors import InputError
-from peeksum.reading.asides import mark_asides
+from peeksum.reading.asides import mark_aside_sections, mark_stray_asides
 from peeksum.reading.document import Block, Document
 from peeksum.reading.headings import mark_headings
 from peeksum.reading.parts import Part
+from peeksum.reading.punctuation import ends_sentence
 from peeksum.reading.speakers import mark_speakers
 
 _OPENING_WORDS = 1000
@@ -42,10 +43,11 @@ def assemble(parts: Iterable[Part], name: str, warnings: Sequence[str] = ()) -> 
 def label_parts(parts: list[Part]) -> tuple[tuple[Block, ...], tuple[str, ...]]:
     """The blocks of parts that know their offsets, and any warning."""
     mark_speakers(parts)
+    mark_stray_asides(parts)
     mark_headings(parts)
-    mark_asides(parts)
+    mark_aside_sections(parts)
     warnings: tuple[str, ...] = ()
-    if parts and not any(part.kind in ("text", "item") for part in parts):
+    if parts and not _has_prose(parts):
         warnings = ("the document has no running prose, so its opening rows stand in for it",)
         words = 0
         for part in [part for part in parts if part.kind == "aside"] or parts:
@@ -58,3 +60,11 @@ def label_parts(parts: list[Part]) -> tuple[tuple[Block, ...], tuple[str, ...]]:
         for p in parts
     )
     return blocks, warnings
+
+
+def _has_prose(parts: list[Part]) -> bool:
+    """A few captions between tables are not prose."""
+    texts = [part.text for part in parts if part.kind in ("text", "item")]
+    if any(map(ends_sentence, texts)):
+        return True
+    return sum(map(len, texts)) * 3 > sum(len(part.text) for part in parts if part.kind == "aside")

@@ -2,8 +2,9 @@
 
 import re
 
+from peeksum.reading.asides import names_apparatus
 from peeksum.reading.parts import Part
-from peeksum.reading.punctuation import dangles, ends_sentence, starts_lower
+from peeksum.reading.punctuation import dangles, ends_sentence, is_running_prose, starts_lower
 
 _MOST_WORDS = 25
 _LONGEST_RUN = 3  # chapter, section, subsection; more short lines than that are a list or a poem
@@ -31,6 +32,9 @@ def _title_case(words: list[str]) -> bool:
 
 
 def mark_headings(parts: list[Part]) -> None:
+    for part in parts:
+        if part.kind == "text" and not part.speaker and not part.text.endswith(".") and names_apparatus(part.text):
+            part.kind = "heading"
     candidates = [part.kind == "text" and not part.speaker and looks_like_heading(part.text) for part in parts]
     bodies = [part for part, candidate in zip(parts, candidates, strict=True) if not candidate and part.kind == "text"]
     # Where paragraphs have no full stops either, the lack of one means nothing.
@@ -41,9 +45,18 @@ def mark_headings(parts: list[Part]) -> None:
         if candidate:
             run.append(part)
             continue
-        if run and len(run) <= _LONGEST_RUN:
-            for heading in run:
-                heading.kind = "heading"
-        elif run and len(part.text) > 200:
-            run[-1].kind = "heading"
+        if run and _stands_over(run[-1].text, part):
+            is_list = len(run) > _LONGEST_RUN
+            if not is_list or (part.kind == "text" and len(part.text) > 80 and is_running_prose(part.text)):
+                for heading in run[-1:] if is_list else run:
+                    heading.kind = "heading"
         run = []
+
+
+def _stands_over(text: str, below: Part) -> bool:
+    """A long line may be a sentence that lacks its full stop, or one that a figure or formula interrupts."""
+    if len(text.split()) <= 8 or not any(map(starts_lower, text.split())):
+        return True
+    if below.kind == "heading":
+        return _title_case(text.split())
+    return below.kind == "text" and len(below.text) > len(text) and not starts_lower(below.text)

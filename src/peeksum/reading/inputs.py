@@ -43,7 +43,7 @@ _Pending = tuple[str, Callable[[], Document | Unreadable]]
 
 def read_all(
     inputs: Iterable[str | Path],
-    columns: Columns = Columns(),  # noqa: B008 (frozen)
+    columns: Columns = Columns(),
     skip: Callable[[str], bool] | None = None,
 ) -> Iterator[Document | Unreadable]:
     """Read files, folders, collections and `-`, in order. `skip` is asked once per id, before that one is parsed."""

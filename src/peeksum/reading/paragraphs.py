@@ -43,9 +43,9 @@ def paragraphs(text: str) -> list[Part]:
             while last + 1 < len(lines) and layout.continues(index, last):
                 last += 1
             if mark := _HASHES.match(line.text):
-                part.kind, part.level, skip = "heading", len(mark[1]), mark.end()
+                part.kind, skip = "heading", mark.end()
             elif last == index and _underlined(lines, index):
-                part.kind, part.level = "heading", 1 if lines[index + 1].text[0] == "=" else 2
+                part.kind = "heading"
             elif mark := BULLET.match(line.text) or NUMBERING.match(line.text):
                 # "2. Methods" over a paragraph is a heading; beside "3. Results" it is an item.
                 alone = line.text[0].isdigit() and not _beside_item(lines, index, last)

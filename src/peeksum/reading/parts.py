@@ -12,7 +12,6 @@ class Part:
 
     text: str
     kind: Kind = "text"
-    level: int = 0  # of a heading, where known; 1 is the highest
     speaker: str | None = None
     start: int = 0  # of `text` in the document's text
     pages: tuple[tuple[int, int], ...] = ()  # (offset in `text`, page number)

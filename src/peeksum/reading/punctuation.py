@@ -24,3 +24,12 @@ def dangles(text: str) -> bool:
 def starts_lower(text: str) -> bool:
     """True of "and", but not of "mRNA" or "p53", which may open a sentence."""
     return text[:1].islower() and text[:20].partition(" ")[0].islower() and not text[1:2].isdigit()
+
+
+def is_running_prose(text: str) -> bool:
+    """Whether `text` reads as sentences, and not as a title, a name or a citation."""
+    words = text[:600].split()
+    if len(words) < 5:
+        return len(text) > 20 and not text.isascii() and ends_sentence(text)  # a script without spaces
+    plain = sum(not word[0].isupper() and word.isalpha() for word in words)
+    return plain * 2 >= len(words) and (len(words) > 25 or ends_sentence(text) or text.endswith(":"))
