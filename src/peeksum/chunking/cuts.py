@@ -7,12 +7,14 @@ from collections.abc import Iterator
 from peeksum.chunking.sentences import sentence_spans
 from peeksum.reading.document import Document
 
-_BLANK_LINE = re.compile(r"\n[^\S\n]*\n\s*")
+_BLANK_LINE = re.compile(r"\n[^\S\n]*+\n\s*")
 _MARKDOWN_HEADING = re.compile(r"#{1,6}[ \t][^\n]*")
 _MARKDOWN_LANDMARK = re.compile(r"\n(?:(```|~~~)|#{1,6}[ \t][^\n]*)")
-_LINE_END = re.compile(r"\n")
+_LINE_END = re.compile(r"[^\S\n]*+\n")
+_LAST_ON_LINE = re.compile(r"\S(?=[^\S\n]*+\n)")
 _WORD_END = re.compile(r"\S(?=\s)")
-_CLAUSE_END = re.compile(r"[，、；：]")
+_CLAUSE_END = re.compile(r"[。！？，、；：](?![”’」』）])")
+_INNER_STOP = re.compile(r"[a-z]{4}[.!?](?=\s+[A-Z])")
 _NOT_SPACE = re.compile(r"\S")
 # Enough text to either side of a full stop to tell whether it ends a sentence.
 _CONTEXT = 80
@@ -61,8 +63,13 @@ class Cuts:
             yield cuts[bisect_right(cuts, low) : bisect_right(cuts, high)]
         index = bisect_left(self._paragraphs, low)
         first = max(low - _CONTEXT, self._paragraphs[index - 1] if index else 0)
-        yield [end for _, end in sentence_spans(self.text, first, high + _CONTEXT)]
-        yield [self.trim(match.start()) for match in _LINE_END.finditer(self.text, low, self.skip(high))]
+        sentences = [end for _, end in sentence_spans(self.text, first, high + _CONTEXT)]
+        # Many texts have a paragraph or a speaker's turn on each line, and no blank lines.
+        yield [end for end in sentences if _LINE_END.match(self.text, end)]
+        yield sentences
+        # The sentences within a quotation.
+        yield [match.end() for match in _INNER_STOP.finditer(self.text, low, high + _CONTEXT)]
+        yield [match.end() for match in _LAST_ON_LINE.finditer(self.text, low, high + _CONTEXT)]
 
     def _line_start(self, offset: int) -> int:
         """A heading's block may begin after its marker."""
