@@ -1,0 +1,31 @@
+PYTHON ?= python3
+BIN := .venv/bin
+PIP := $(BIN)/python -m pip install --disable-pip-version-check -c constraints.txt
+BUILD_INPUTS := pyproject.toml setup.py constraints.txt $(wildcard src/peeksum/chunking/native/*)
+
+.PHONY: demo install test lint
+
+demo: .venv/.peeksum
+	$(BIN)/peeksum summarize examples/estuary-report.md
+
+install: .venv/.extras
+
+test: install
+	$(BIN)/python -m pytest
+
+lint: install
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy src
+
+$(BIN)/python:
+	$(PYTHON) -m venv .venv
+
+# The demo does not wait for Ray and the development tools.
+.venv/.peeksum: $(BUILD_INPUTS) | $(BIN)/python
+	$(PIP) -e .
+	touch $@
+
+.venv/.extras: $(BUILD_INPUTS) | $(BIN)/python
+	$(PIP) -e '.[ray,datasets,dev]'
+	touch $@ .venv/.peeksum
