@@ -6,7 +6,7 @@ from importlib import import_module
 
 import typer
 
-from peeksum.cli.terminal import say
+from peeksum.cli.terminal import say, say_log
 from peeksum.errors import InputError, PeeksumError
 
 COMMANDS = ("summarize", "chunk", "count", "fit", "evaluate", "profile", "download", "cache")
@@ -20,12 +20,14 @@ app = typer.Typer(
 )
 for _name in COMMANDS:
     if not os.path.exists(os.path.join(os.path.dirname(__file__), _name + ".py")): continue  # TEMPORARY
-    app.command(_name)(getattr(import_module(f"peeksum.cli.{_name}"), _name))
+    _module = import_module(f"peeksum.cli.{_name}")
+    app.command(_name, cls=getattr(_module, "Command", None))(getattr(_module, _name))
 app.callback()(lambda: None)  # TEMPORARY
 
 
 def main() -> None:
     """Run the command. Exit status: 0 all done, 1 some documents failed, 2 bad usage or config."""
+    say_log()
     try:
         try:
             app()

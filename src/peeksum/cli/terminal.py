@@ -1,7 +1,11 @@
 """Writing to a terminal. A document's text must not be able to move the cursor or retitle the window."""
 
+import logging
+import os
 import re
 import sys
+
+from peeksum.errors import PeeksumError
 
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
@@ -14,9 +18,36 @@ def printable(text: str) -> str:
 def show(text: str) -> None:
     """Write a result to stdout."""
     encoding = sys.stdout.encoding or "utf-8"
-    print(printable(text).encode(encoding, "backslashreplace").decode(encoding), flush=True)
+    try:
+        print(printable(text).encode(encoding, "backslashreplace").decode(encoding), flush=True)
+    except OSError as error:
+        # Python flushes stdout once more on exit, and would complain again.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        if isinstance(error, BrokenPipeError):
+            sys.exit(141)  # as a shell reports SIGPIPE; Typer would exit with 1, which means a failed document
+        raise PeeksumError(f"stdout: cannot be written ({error.strerror}). Free some space.") from error
 
 
 def say(message: str) -> None:
     """Write one line of progress, a warning or an error to stderr."""
     print(printable(message).replace("\n", "\\n"), file=sys.stderr, flush=True)
+
+
+def stdout_file() -> os.stat_result | None:
+    """What stdout is connected to, unless it has been replaced by an object in memory."""
+    try:
+        return os.fstat(sys.stdout.fileno())
+    except OSError:
+        return None
+
+
+def say_log() -> None:
+    """Pass the library's progress messages, such as those of a conversion, to stderr."""
+    log = logging.getLogger("peeksum")
+    log.handlers, log.propagate = [_Saying()], False
+    log.setLevel(logging.INFO)
+
+
+class _Saying(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        say(record.getMessage())

@@ -1,0 +1,33 @@
+"""`peeksum download`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from peeksum.cli.terminal import say, show
+
+
+def download(
+    model: Annotated[
+        str | None, typer.Option(metavar="NAME", help="A hub model or a folder. By default, that of the presets.")
+    ] = None,
+    output: Annotated[
+        Path | None,
+        typer.Option("-o", "--output", metavar="DIR", help="Write a folder for --model that needs no network."),
+    ] = None,
+) -> None:
+    """Fetch and convert a model ahead of time, and print its folder."""
+    from peeksum.summarize.card import ModelCard
+    from peeksum.summarize.config import load_config
+    from peeksum.summarize.engines.conversion import export_model
+    from peeksum.summarize.fallback import choose_model
+
+    wanted = load_config(overrides=None if model is None else {"model.name": model}).model
+    name, checkpoint, substitution = choose_model(wanted.name, wanted.fallback, weights=True)
+    if substitution:
+        say(f"warning: {substitution}")
+    folder, warnings = export_model(ModelCard.read(name, checkpoint), output)
+    for warning in warnings:
+        say(f"warning: {warning}")
+    show(str(folder))

@@ -1,0 +1,144 @@
+"""`peeksum summarize`."""
+
+import os
+import re
+from contextlib import nullcontext
+from itertools import chain, islice
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+from typer import Option
+from typer.core import TyperCommand
+
+from peeksum.cli.terminal import stdout_file
+from peeksum.errors import ConfigError
+
+if TYPE_CHECKING:
+    from peeksum.summarize.schema import PipelineConfig
+
+_ADDRESS = re.compile(r"auto|local|\w+://.+|[\w.:\[\]][\w.:\[\]-]*:\d+")
+_LENGTH, _OUTPUT, _RUNNING, _COLUMNS = "Length and content", "Output", "Running", "Columns of a collection"
+
+
+class Command(TyperCommand):
+    """Typer has no option whose value may be left out, as that of `--ray` may."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        valued = {name for option in self.params if not getattr(option, "is_flag", True) for name in option.opts}
+        rest, filled = list(args), []
+        while rest and rest[0] != "--":
+            filled.append(argument := rest.pop(0))
+            if argument == "--ray" and not (rest and _ADDRESS.fullmatch(rest[0])):
+                filled.append("local")
+            elif argument in valued and rest:
+                filled.append(rest.pop(0))
+        return super().parse_args(ctx, filled + rest)
+
+
+def summarize(
+    inputs: Annotated[
+        list[str], typer.Argument(metavar="INPUT...", help="Files, folders, JSONL, CSV or Parquet, or - for stdin.")
+    ],
+    config: Annotated[
+        str,
+        Option(
+            "-c",
+            "--config",
+            metavar="PRESET|FILE",
+            help="select, split, recursive, truncate, whole, extract, lead, or a YAML file.",
+        ),
+    ] = "select",
+    model: Annotated[str | None, Option(metavar="NAME", help="A model on the Hugging Face hub, or a folder.")] = None,
+    assignments: Annotated[
+        list[str] | None, Option("--set", metavar="KEY=VALUE", help="Change a setting, such as generate.beams=4.")
+    ] = None,
+    words: Annotated[
+        str | None, Option(metavar="N|P%", help="Words, or a share of the document.", rich_help_panel=_LENGTH)
+    ] = None,
+    sentences: Annotated[
+        int | None, Option(metavar="N", help="Sentences, instead of words.", rich_help_panel=_LENGTH)
+    ] = None,
+    query: Annotated[
+        str | None, Option(metavar="TEXT", help="The focus, where a document has none.", rich_help_panel=_LENGTH)
+    ] = None,
+    ban: Annotated[
+        list[str] | None, Option(metavar="PHRASE", help="Never write this. Repeatable.", rich_help_panel=_LENGTH)
+    ] = None,
+    ban_file: Annotated[
+        list[Path] | None, Option(metavar="FILE", help="Banned phrases, one a line.", rich_help_panel=_LENGTH)
+    ] = None,
+    cite: Annotated[
+        bool, Option("--cite", help="Give each sentence's page, heading and source quote.", rich_help_panel=_OUTPUT)
+    ] = False,
+    explain: Annotated[
+        bool, Option("--explain", help="Show what the model read and wrote.", rich_help_panel=_OUTPUT)
+    ] = False,
+    as_json: Annotated[
+        bool, Option("--json", help="Print a line of JSON for each document.", rich_help_panel=_OUTPUT)
+    ] = False,
+    output: Annotated[
+        Path | None,
+        Option("-o", "--output", metavar="OUT.jsonl", help="Write JSON lines, or resume.", rich_help_panel=_OUTPUT),
+    ] = None,
+    deadline: Annotated[
+        float | None, Option(metavar="SECONDS", help="The time allowed for each document.", rich_help_panel=_RUNNING)
+    ] = None,
+    no_cache: Annotated[
+        bool, Option("--no-cache", help="Neither reuse nor keep generated passages.", rich_help_panel=_RUNNING)
+    ] = False,
+    offline: Annotated[bool, Option("--offline", help="Use only what is on disk.", rich_help_panel=_RUNNING)] = False,
+    ray: Annotated[
+        str | None,
+        Option(metavar="[ADDRESS]", help="Run on Ray: here, or at HOST:PORT or auto.", rich_help_panel=_RUNNING),
+    ] = None,
+    id_column: Annotated[str, Option(metavar="NAME", help="Names a row.", rich_help_panel=_COLUMNS)] = "id",
+    document_column: Annotated[str, Option(metavar="NAME", help="Its text.", rich_help_panel=_COLUMNS)] = "document",
+    query_column: Annotated[str, Option(metavar="NAME", help="Its query.", rich_help_panel=_COLUMNS)] = "query",
+) -> None:
+    """Summarize documents."""
+    if words is not None and sentences is not None:
+        raise ConfigError("--words and --sentences both set the length. Give one of them.")
+    if offline:
+        os.environ["HF_HUB_OFFLINE"] = "1"  # huggingface_hub reads it once, on import
+    from peeksum.cli.layout import Printer
+    from peeksum.cli.progress import Progress
+    from peeksum.reading import Columns
+    from peeksum.summarize.batch import Detail, read_documents, signature, summarize_all
+    from peeksum.summarize.pipeline import Pipeline
+    from peeksum.summarize.results import ResultFile
+
+    flags = {"model.name": model, "words": words, "sentences": sentences, "deadline": deadline}
+    flags["cache"] = False if no_cache else None
+    pipeline = Pipeline(_settings(config, assignments or [], flags, ban or [], ban_file or []))
+    columns, detail = Columns(id_column, document_column, query_column), Detail(explain=explain, cite=cite)
+    query = (query or "").strip() or None
+    results = ResultFile(output, signature(pipeline, columns, query, detail)) if output else None
+    with results or nullcontext():
+        documents = read_documents(inputs, columns, query, output.stat() if output else stdout_file())
+        opening = list(islice(documents, 2))
+        several = len(opening) > 1
+        printer, progress = Printer(as_json, detail, several), Progress(results, several)
+        for row in summarize_all(pipeline, chain(opening, documents), detail, results, ray):
+            progress.add(row)
+            if not output:
+                printer.print(row)
+    progress.finish()
+    if progress.failed:
+        raise typer.Exit(1)
+
+
+def _settings(
+    source: str, assignments: list[str], flags: dict[str, Any], bans: list[str], ban_files: list[Path]
+) -> "PipelineConfig":
+    """A flag wins over `--set`, and that over the file. Bans add up."""
+    from peeksum.summarize.bans import read_ban_file
+    from peeksum.summarize.config import load_config, parse_assignments
+
+    overrides = parse_assignments(assignments)
+    if flags["words"] is not None:
+        overrides.pop("sentences", None)
+    overrides |= {key: value for key, value in flags.items() if value is not None}
+    config = load_config(source, overrides)
+    added = [*bans, *chain.from_iterable(map(read_ban_file, ban_files))]
+    return load_config(config.model_dump(), {"constraints.ban": [*config.constraints.ban, *added]}) if added else config

@@ -1,0 +1,65 @@
+"""What peeksum has put in its cache folder. The user may have chosen a folder that holds other things too."""
+
+import re
+import shutil
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from filelock import FileLock, Timeout
+
+from peeksum.errors import PeeksumError
+from peeksum.storage import cache_folder
+from peeksum.summarize.cache import FILE_NAME
+
+_CONVERSION = r"(.*-[0-9a-f]{16}-(?:int8|float16|bfloat16|float32)(?:-unchecked)?)"
+_MODEL = re.compile(rf"\.{_CONVERSION}\.partial|{_CONVERSION}")
+_REFUSAL = re.compile(r"[0-9a-f]{16}")
+
+
+@dataclass(frozen=True)
+class Stored:
+    """A file or folder of ours, and its size in bytes."""
+
+    kind: Literal["passages", "model", "refusal"]
+    path: Path
+    size: int
+
+
+def inventory() -> list[Stored]:
+    """The passage cache, converted models (unfinished ones too) and remembered refusals."""
+    root = cache_folder()
+    passages = [path for path in (root / FILE_NAME, root / f"{FILE_NAME}-journal") if path.is_file()]
+    models = [path for path in sorted(root.glob("models/*")) if _MODEL.fullmatch(path.name) and path.is_dir()]
+    refusals = [path for path in sorted(root.glob("refusals/*")) if _REFUSAL.fullmatch(path.name) and path.is_file()]
+    return [
+        *(Stored("passages", path, _size(path)) for path in passages),
+        *(Stored("model", path, _size(path)) for path in models),
+        *(Stored("refusal", path, _size(path)) for path in refusals),
+    ]
+
+
+def remove(item: Stored) -> bool:
+    """Delete `item`, unless another process is converting it."""
+    try:
+        if item.kind != "model" or item.path.is_symlink():
+            item.path.unlink(missing_ok=True)
+            return True
+        # The lock file stays: deleting it would let two processes each hold a lock of that name.
+        name = item.path.name.removeprefix(".").removesuffix(".partial")
+        with FileLock(item.path.with_name(f"{name}.lock"), timeout=0), suppress(FileNotFoundError):
+            shutil.rmtree(item.path)
+    except Timeout:
+        return False
+    except OSError as error:
+        raise PeeksumError(f"{item.path}: cannot be deleted ({error.strerror}). Check its permissions.") from error
+    return True
+
+
+def _size(path: Path) -> int:
+    size = 0
+    for file in path.rglob("*") if path.is_dir() else [path]:
+        with suppress(OSError):  # a conversion in progress
+            size += file.stat().st_size if file.is_file() else 0
+    return size
