@@ -8,7 +8,7 @@ from typing import Any
 
 from peeksum.cli.terminal import show
 from peeksum.summarize.batch import Detail
-from peeksum.summarize.results import Row
+from peeksum.summarize.resume import Row
 
 # Inline markup, the maths and links that GitHub finds in bare text, and what would begin a block.
 # The last character of a match takes the backslash.

@@ -106,7 +106,7 @@ def summarize(
     from peeksum.reading import Columns
     from peeksum.summarize.batch import Detail, read_documents, signature, summarize_all
     from peeksum.summarize.pipeline import Pipeline
-    from peeksum.summarize.results import ResultFile
+    from peeksum.summarize.resume import ResultFile
 
     flags = {"model.name": model, "words": words, "sentences": sentences, "deadline": deadline}
     flags["cache"] = False if no_cache else None

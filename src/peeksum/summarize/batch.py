@@ -12,7 +12,7 @@ from pathlib import Path
 from peeksum.errors import ConfigError
 from peeksum.reading import Columns, Document, Unreadable, read_all
 from peeksum.summarize.pipeline import Pipeline
-from peeksum.summarize.results import ResultFile, Row
+from peeksum.summarize.resume import ResultFile, Row
 
 
 @dataclass(frozen=True)

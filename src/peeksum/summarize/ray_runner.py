@@ -8,7 +8,7 @@ import socket
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict
-from itertools import chain, islice
+from itertools import chain
 from typing import Any
 from unittest import mock
 
@@ -20,14 +20,15 @@ from peeksum.reading import Block, Columns, Document, Unreadable, from_text
 from peeksum.summarize.batch import Detail, local_rows
 from peeksum.summarize.config import Source, load_config
 from peeksum.summarize.pipeline import Pipeline
-from peeksum.summarize.results import Row
+from peeksum.summarize.resume import Row
 from peeksum.summarize.schema import PipelineConfig
 
 __all__ = ["Summarizer"]
 
-_DOCUMENTS_PER_TASK = 8  # enough to fill the model's batches, and little to redo when a worker dies
+# Enough to fill the model's batches, and little to redo when a worker dies.
+_DOCUMENTS_PER_TASK = 8
+_CHARACTERS_PER_TASK = 200_000
 _CPUS_PER_MODEL = 2
-_RETRIES = 3  # Ray's default has no end, and one document may kill every worker that it meets
 _CONNECT_SECONDS = 10
 
 
@@ -76,7 +77,6 @@ def rows_on_ray(
             compute=ray.data.ActorPoolStrategy(size=min(actors, len(references))),
             num_cpus=cpus,
             num_gpus=gpus,
-            max_task_retries=_RETRIES,
         )
         for table in dataset.iter_batches(batch_size=None, batch_format="pyarrow", prefetch_batches=0):
             for row in map(json.loads, table["json"].to_pylist()):
@@ -125,6 +125,7 @@ def _allotment(config: PipelineConfig, nodes: Sequence[Mapping[str, float]]) -> 
 @contextmanager
 def _connected(address: str) -> Iterator[Any]:
     os.environ["RAY_USAGE_STATS_ENABLED"] = "0"
+    os.environ.setdefault("RAY_BACKEND_LOG_LEVEL", "fatal")  # Ray Data's normal use of actors is logged as an error
     if address == "local":
         # Despite its name this works everywhere: Ray uses loopback, and does not look for a route to the internet.
         os.environ["RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER"] = "0"
@@ -132,7 +133,7 @@ def _connected(address: str) -> Iterator[Any]:
         _check_address(address)
     try:
         import ray
-        import ray.data
+        import ray.data.exceptions
     except ImportError as error:
         fix = "In a checkout of peeksum, run `pip install '.[ray]'`."
         raise ConfigError(f"--ray: Ray Data is not installed ({first_line(error)}). {fix}") from error
@@ -152,14 +153,18 @@ def _connected(address: str) -> Iterator[Any]:
     context = ray.data.DataContext.get_current()
     context.execution_options.preserve_order = True
     context.enable_progress_bars = context.print_on_execution_start = False
-    context.execution_no_progress_timeout_s = -1  # a few books may well take longer than Ray's half hour
     logging.getLogger("ray.data").setLevel(logging.CRITICAL)
     try:
         yield ray
+    except ray.data.exceptions.ExecutionTimeoutError as error:  # ends the retries, if a document kills every worker
+        raise PeeksumError(
+            "--ray: no result has come for a long time. Check the workers' memory and the free CPUs, "
+            "or raise RAY_DATA_EXECUTION_NO_PROGRESS_TIMEOUT_S. With -o, running again resumes."
+        ) from error
     except ray.exceptions.RayError as error:
         raise PeeksumError(
             f"--ray: the run stopped ({first_line(getattr(error, 'cause', None) or error)}). "
-            "Check the workers' memory and Ray's logs. With -o, running again resumes."
+            "Check that every node has peeksum and enough memory. With -o, running again resumes."
         ) from error
     finally:
         ray.shutdown()
@@ -179,9 +184,14 @@ def _check_address(address: str) -> None:
 
 
 def _blocks(documents: Iterable[Document | Unreadable]) -> Iterator[pyarrow.Table]:
-    stream = iter(documents)
-    while some := list(islice(stream, _DOCUMENTS_PER_TASK)):
-        yield _table([asdict(document) for document in some])
+    some: list[dict[str, Any]] = []
+    for document in documents:
+        some.append(asdict(document))
+        if len(some) == _DOCUMENTS_PER_TASK or sum(len(one.get("text", "")) for one in some) >= _CHARACTERS_PER_TASK:
+            yield _table(some)
+            some = []
+    if some:
+        yield _table(some)
 
 
 def _table(values: Sequence[Mapping[str, Any]]) -> pyarrow.Table:

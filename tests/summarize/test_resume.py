@@ -7,7 +7,7 @@ import pytest
 
 from peeksum.errors import ConfigError
 from peeksum.reading import Unreadable, from_text
-from peeksum.summarize.results import ResultFile
+from peeksum.summarize.resume import ResultFile
 
 
 @pytest.fixture
@@ -137,7 +137,7 @@ def test_a_disk_that_takes_no_more_leaves_whole_lines(out):
     script = """
 import pathlib, resource, sys
 from peeksum.reading import from_text
-from peeksum.summarize.results import ResultFile
+from peeksum.summarize.resume import ResultFile
 with ResultFile(pathlib.Path(sys.argv[1]), "settings") as results:
     resource.setrlimit(resource.RLIMIT_FSIZE, (1000, 1000))
     for document in results.pending(from_text("Text.", str(n)) for n in range(9)):
