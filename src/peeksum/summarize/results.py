@@ -1,179 +1,133 @@
-"""The file behind `-o`: a JSON line for each document, from which a run that was killed can go on.
+"""Writing up a document's result: its sentences, its counts, and what the user should be warned of."""
 
-The lines are the only record. Each has a `resume` field with digests of the settings and of its document, so the file
-can be moved or copied alone. Results are appended as they come; anything else replaces the file in one step.
-"""
+from collections.abc import Sequence
 
-import hashlib
-import json
-import os
-import shutil
-import sqlite3
-from collections import deque
-from collections.abc import Iterable, Iterator
-from contextlib import ExitStack, closing, contextmanager
-from pathlib import Path
-from typing import Any, Self
-
-from filelock import FileLock, Timeout
-
-from peeksum.errors import ConfigError, PeeksumError, first_line
-from peeksum.reading import Document, Unreadable
-from peeksum.summarize.summary import FORMAT
-
-Row = dict[str, Any]
-_OPENING = json.dumps({"format": FORMAT, "id": ""}).encode()[:-2]
-# A temporary database spills to disk, which keeps memory flat in the number of documents.
-_INDEX = """
-CREATE TABLE lines (start INTEGER PRIMARY KEY, id TEXT, source TEXT, position INTEGER);
-CREATE INDEX by_document ON lines (id, source, position);
-"""
+from peeksum.chunking.choice import Budget, Candidate
+from peeksum.chunking.peek2 import pretokenize
+from peeksum.chunking.prose import Sentence
+from peeksum.chunking.sentences import sentence_spans
+from peeksum.chunking.terms import content_stems
+from peeksum.chunking.wording import count_words
+from peeksum.reading.document import Document
+from peeksum.summarize import merge
+from peeksum.summarize.clock import Clock
+from peeksum.summarize.drafting import Drafter
+from peeksum.summarize.material import Material
+from peeksum.summarize.summary import PassageReport, Summary, SummarySentence
+from peeksum.summarize.writer import Writer
 
 
-class ResultFile:
-    """Within `with`: pass the documents through `pending`, `append` their results in that order, then `finish`."""
+def is_short(document: Document, sentences: Sequence[Sentence], budget: Budget) -> bool:
+    """Whether the whole text is within the budget already."""
+    if budget.sentences:
+        return len(sentences) <= budget.sentences and all(block.kind == "prose" for block in document.blocks)
+    return count_words(document.text) <= budget.words
 
-    def __init__(self, path: Path, settings: str) -> None:
-        self.path = path
-        self.kept = 0  # documents whose result was there already
-        self.replaced = 0  # results dropped because their document has changed
-        self._real = Path(os.path.realpath(path))  # replacing a link would leave its target behind
-        self._settings = _digest(settings)
-        self._waiting: deque[tuple[str, str, int]] = deque()
 
-    def __enter__(self) -> Self:
-        with ExitStack() as stack, self._explained():
-            if self.path.exists() and not self.path.is_file():
-                raise ConfigError(f"{self.path}: not a regular file. Give -o a file name, or use --json for a pipe.")
-            self._real.parent.mkdir(parents=True, exist_ok=True)
-            stack.enter_context(FileLock(self._beside("lock"), timeout=0))
-            self._index = stack.enter_context(closing(sqlite3.connect("")))
-            self._index.executescript(_INDEX)
-            self._real.open("ab").close()
-            if not self._scan():
-                self._rewrite()
-                self._scan()
-            self._open = stack.pop_all()
-        return self
+def unchanged(document: Document, clock: Clock) -> Summary:
+    """A short text as its own summary."""
+    sentences = []
+    for block in document.blocks:
+        for place, (start, end) in enumerate(sentence_spans(document.text, block.start, block.end)):
+            label = f"{block.speaker}: " if block.speaker and not place else ""
+            text = label + " ".join(document.text[start:end].split())
+            page, heading = document.page_at(start), document.heading_at(start)
+            sentences.append(SummarySentence(text, start, end, page, heading, "extracted"))
+    return Summary(
+        id=document.id,
+        text=document.text.strip(),
+        sentences=sentences,
+        model=None,
+        engine=None,
+        tokens={"document": len(pretokenize(document.text)), "encoded": 0, "generated": 0},
+        seconds=clock.seconds(),
+        checks={"rejected": 0, "replaced": 0, "retried": 0},
+        warnings=list(document.warnings),
+    )
 
-    def __exit__(self, *_: object) -> None:
-        self._open.close()
 
-    def pending(self, documents: Iterable[Document | Unreadable]) -> Iterator[Document | Unreadable]:
-        """The documents that have no result yet. A line answers for one document, however often that is repeated."""
-        free = "SELECT start FROM lines WHERE id = ? AND source = ? AND position IS NULL LIMIT 1"
-        for position, document in enumerate(documents):
-            key = _digest(document.id), _source(document)
-            with self._explained():
-                claim = self._index.execute(f"UPDATE lines SET position = ? WHERE start = ({free})", [position, *key])
-            if claim.rowcount:
-                self.kept += 1
-            else:
-                self._waiting.append((*key, position))
-                yield document
-
-    def append(self, row: Row) -> None:
-        """Add the result of the earliest pending document."""
-        id, source, position = self._waiting.popleft()
-        line = json.dumps(row | {"resume": {"settings": self._settings, "document": source}}) + "\n"
-        rest = memoryview(line.encode())
-        with self._explained(), self._real.open("ab", buffering=0) as file:
-            start = file.tell()
-            try:
-                while rest:
-                    rest = rest[file.write(rest) :]
-            finally:
-                if rest:
-                    file.truncate(start)
-            self._index.execute("INSERT INTO lines VALUES (?, ?, ?, ?)", [start, id, source, position])
-
-    def finish(self) -> None:
-        """Drop outdated results and restore the input's order. Results of other documents stay, at the top."""
-        with self._explained():
-            self.replaced = self._index.execute(
-                "DELETE FROM lines WHERE position IS NULL AND id IN (SELECT id FROM lines WHERE position IS NOT NULL)"
-            ).rowcount
-            steps = "SELECT start - lag(start) OVER (ORDER BY position, start) AS step FROM lines"
-            if self.replaced or self._index.execute(f"SELECT 1 FROM ({steps}) WHERE step < 0").fetchone():
-                self._rewrite()
-
-    def _scan(self) -> bool:
-        """Index the summaries in the file, and say whether there is nothing else in it."""
-        self._index.execute("DELETE FROM lines")
-        clean, start, ours = True, 0, False
-        with self._real.open("rb") as file:
-            for number, line in enumerate(file, 1):
-                row = self._parse(line, number, ours) if line.strip() else None
-                ours = ours or row is not None
-                if row is None or "error" in row:
-                    clean = False
-                elif row["resume"]["settings"] != self._settings:
-                    raise ConfigError(
-                        f"{self.path}: written with other settings or another model. "
-                        "Repeat the earlier settings to resume it, or give -o another file."
-                    )
-                else:
-                    values = [start, _digest(row["id"]), row["resume"]["document"]]
-                    self._index.execute("INSERT INTO lines VALUES (?, ?, ?, NULL)", values)
-                    clean = clean and line.endswith(b"\n")
-                start += len(line)
-        return clean
-
-    def _parse(self, line: bytes, number: int, follows_ours: bool) -> Row | None:
-        """The row on a line, or None if a kill cut it short."""
-        try:
-            row = json.loads(line)
-        except (ValueError, RecursionError):
-            opening = _OPENING[:1] if follows_ours else _OPENING
-            if not line.endswith(b"\n") and opening.startswith(line[: len(opening)]):
-                return None
-            row = None
-        match row:
-            case {"format": int(version), "id": str(), "resume": {"settings": str(), "document": str()}}:
-                if version > FORMAT:
-                    raise ConfigError(f"{self.path}: format {version} is newer than this release. Upgrade peeksum.")
-                return row
-        fix = "Remove that line, or give" if follows_ours else "Give"
-        raise ConfigError(
-            f"{self.path}: line {number} was not written by `peeksum summarize -o`. {fix} -o another file."
+def summary(
+    material: Material,
+    chosen: Sequence[Candidate],
+    written: Sequence[Candidate],
+    writer: Writer | None,
+    drafter: Drafter | None,
+    document_tokens: int,
+    clock: Clock,
+    warnings: Sequence[str],
+) -> Summary:
+    """The result for the `chosen` sentences."""
+    with clock.stage("merge"):
+        sentences = merge.assemble(material, chosen or merge.opening_words(material))
+        stand_ins = {one.first for one in written if not one.generated}
+        checks = {
+            "rejected": sum(len(draft.rejected) for draft in drafter.drafts) if drafter else 0,
+            "replaced": sum(not one.generated and one.first in stand_ins for one in chosen),
+            "retried": drafter.retried if drafter else 0,
+        }
+        notes = _notes(material, chosen, sentences, drafter) + (
+            writer.cache.take_warnings() if writer and writer.cache else []
         )
-
-    def _rewrite(self) -> None:
-        partial = self._beside("partial")
-        try:
-            with self._real.open("rb") as old, partial.open("wb") as new:
-                shutil.copymode(self._real, partial)
-                for (start,) in self._index.execute("SELECT start FROM lines ORDER BY position, start"):
-                    old.seek(start)
-                    new.write(old.readline().rstrip() + b"\n")
-                new.flush()
-                os.fsync(new.fileno())
-            partial.replace(self._real)
-        finally:
-            partial.unlink(missing_ok=True)
-
-    def _beside(self, ending: str) -> Path:
-        return self._real.with_name(f".{self._real.name}.{ending}")
-
-    @contextmanager
-    def _explained(self) -> Iterator[None]:
-        try:
-            yield
-        except Timeout:
-            raise ConfigError(f"{self.path}: another run is writing it. Wait, or give -o another file.") from None
-        except (OSError, sqlite3.OperationalError) as error:
-            cause = getattr(error, "strerror", None) or first_line(error)
-            raise PeeksumError(
-                f"{self.path}: cannot be written ({cause}). Check the path and the free space, then run again."
-            ) from error
+    return Summary(
+        id=material.document.id,
+        text=" ".join(sentence.text for sentence in sentences),
+        sentences=sentences,
+        model=writer.card.name if writer else None,
+        engine=writer.engine.name if writer else None,
+        tokens={
+            "document": document_tokens,
+            "encoded": drafter.encoded if drafter else 0,
+            "generated": drafter.generated if drafter else 0,
+        },
+        seconds=clock.seconds(),
+        checks=checks,
+        warnings=[*material.document.warnings, *warnings, *notes],
+        passages=_passages(material, chosen, drafter),
+    )
 
 
-def _source(document: Document | Unreadable) -> str:
-    if isinstance(document, Unreadable):
-        return ""
-    blocks = [(block.start, block.end, block.kind, block.speaker) for block in document.blocks]
-    return _digest([document.text, blocks, document.pages, document.query])
+def _notes(
+    material: Material, chosen: Sequence[Candidate], sentences: Sequence[SummarySentence], drafter: Drafter | None
+) -> list[str]:
+    notes = []
+    query = material.document.query
+    if query and not content_stems(query) & set(material.relevance.terms.stems):
+        notes.append("No word of the query is in the document, so this is a general summary. Try other words.")
+    if not sentences:
+        return [*notes, "Nothing is left: every sentence holds a banned word or phrase. Ban less."]
+    if not chosen:
+        notes.append("No whole sentence fits the budget, so the best one was cut. Ask for more words.")
+    elif (
+        len(material.permitted) < len(material.sentences) and material.budget.size(chosen) < material.budget.target / 2
+    ):
+        notes.append("Sentences that hold a banned word or phrase were left out, and the summary is short.")
+    generated = sum(one.words for one in chosen if one.generated)
+    if drafter and drafter.hurried:
+        part = "part of the summary is" if generated else "the model wrote nothing and the summary is"
+        notes.append(f"To keep the deadline, {part} extracted from the source. Allow more time for more to be written.")
+    elif drafter and chosen and generated < sum(one.words for one in chosen) / 2:
+        notes.append(
+            "Most of the summary is source sentences: what the model wrote was too little, or failed the checks and "
+            "was replaced. See --explain, or try another model."
+        )
+    return notes
 
 
-def _digest(value: object) -> str:
-    return hashlib.sha256(json.dumps(value).encode()).hexdigest()[:20]
+def _passages(material: Material, chosen: Sequence[Candidate], drafter: Drafter | None) -> list[PassageReport]:
+    sentences = material.sentences
+    if drafter is None:
+        return [
+            PassageReport(one.text, sentences[one.first].start, sentences[one.last].end, one.score, "")
+            for one in chosen
+        ]
+    return [
+        PassageReport(
+            draft.passage.text,
+            sentences[draft.passage.sources[0]].start,
+            sentences[draft.passage.sources[-1]].end,
+            drafter.score(draft.passage),
+            draft.output,
+            tuple(draft.rejected),
+        )
+        for draft in drafter.drafts
+    ]

@@ -1,0 +1,126 @@
+"""What makes a sentence readable away from its document: no fillers, no debris, nothing that it leans on."""
+
+import re
+
+IDEOGRAPHS = "\u3040-\u30ff\u3400-\u9fff"
+_IDEOGRAPH = re.compile(f"[{IDEOGRAPHS}]")
+_CLOSERS = "\"'”’»)]"
+_ENDING = re.compile(rf"[.!?…。！？؟।][{re.escape(_CLOSERS)}」]*$")
+_CUT_OFF = re.compile(
+    rf"(?:\.\s?\.\s?\.|…|\b(?:and|or|but|the|an|because|than|e\.g|i\.e|vs|Mrs?|Dr|Fig|et)\.)[{re.escape(_CLOSERS)}]*$"
+)
+_CITATION = re.compile(
+    r"""\s\[\d{1,3}(?:[,–\-]\s?\d{1,3})*\](?:[,–\-]?\s?\[\d{1,3}(?:[,–\-]\s?\d{1,3})*\])*   # [3], [4]–[6]
+    | \s?\((?:see\s(?:also\s)?)?(?:(?:Supplementary|Additional|S\d+)\s)?(?:Fig(?:ure)?s?|Tables?|Appendix)\b[^()]{0,50}\)
+    | \s?\((?:see\s|e\.g\.,?\s)?[A-Z][^()\d]{1,50}(?:et\ al\.,?|,)\s(?<!\d,\s)(?:19|20)\d\d[a-z]?(?:;[^()]{1,200})?\)
+    """,
+    re.VERBOSE,
+)
+_DEBRIS = re.compile(
+    r"https?://|www\.|\bdoi:|[|{}©]|\.{4}|_{3}|\b(?:Fig(?:ure)?s?\.?|Tables?|Listing|Appendix) [A-Z]?-?\d|\bIbid\b"
+    r"|\b(?:the following|as follows|(?:shown|listed|described|discussed|see) (?:above|below))\b",
+)
+_FILLER = re.compile(
+    r"""(?:,\s)?(?<![\w'’-])(?:
+        (?:[Uu]h|[Mm]m)\s?-\s?(?:huh|hmm|oh) | [Uu]h+m? | [Uu]m+h? | [Ee]rm? | [Hh]m+ | (?<!\d\s)[Mm]m+ | [Ee]h | [Aa]h
+      | (?<!do\s)(?<!Do\s)(?<!if\s)(?<!as\s)(?<!As\s)(?:[Yy]ou\sknow|I\smean)(?=,|\.|\s(?:I|it|we|you|they|like|uh|um)\b)
+      | (?<=,\s)(?:like|well|sort\sof|kind\sof|yeah)(?=,)
+    )(?![\w'’-]),?""",
+    re.VERBOSE,
+)
+_WARM_UP = re.compile(
+    r"^(?:(?:so|and|but|well(?! [a-z]+ed\b)|ok|okay|'kay|yeah|yep|yes|oh|right(?=,)|alright|all right|anyway|now(?=,)"
+    r"|like(?=,)|I mean|you know)\b(?![-'’]| far| that| long| many| much)[,.]?\s+)+",
+    re.IGNORECASE,
+)
+_STUTTER = re.compile(r"(?<![\w'’])((?:[^\W\d][\w'’]*\s){0,3}[^\W\d][\w'’]*)(?:,?\s\1(?![\w]))+", re.IGNORECASE)
+_FALSE_START = re.compile(r"(?<![\w'’.&-])(?:[b-hj-z]|th|wh|sh)\s(?=[a-zI])")
+_CONNECTIVE = re.compile(
+    r"^(?:(?:However|Moreover|Furthermore|Further|Therefore|Thus|Hence|Also|Additionally|In addition|Nevertheless"
+    r"|Nonetheless|Consequently|Similarly|Likewise|Conversely|In contrast|By contrast|On the other hand|Instead"
+    r"|Meanwhile|Finally|Lastly|Next|Then|First|Second|Third|Fourth|Firstly|Secondly|Thirdly|Indeed|Still|Again|Rather"
+    r"|Accordingly|As a result|As such|For example|For instance|In fact|In other words|That is|In particular|Yet|So"
+    r"|Specifically|Alternatively|Besides|Otherwise|In turn|At the same time|To this end|Taken together|Together),"
+    r"|(?:But|And|Yet|Thus|Therefore|Moreover|Furthermore|Hence|Then)(?! far\b),?)\s+"
+)
+_LEANING = re.compile(
+    r"^(?:(?:In|For|With|By|Under|Despite|To|Of|From|Because of|Given|At|On|All of|Some of|Many of|Each of) )?"
+    r"(?:[Tt]his(?! (?:report|paper|study|article|work|review|book|chapter|document|meeting|project|post|guide|year"
+    r"|week|month|morning|research|brief|handbook|video|talk)\b)|[Tt]hese|[Tt]hose(?! who)|[Ss]uch|That|They|Their"
+    r"|He|She|His|Her|Its|Both(?! \w+ and)|The (?:former|latter)|Another|Others|Which|Or|Because|However"
+    r"|It(?!(?:['’]s| is| was| has been| would be| may be) (?:\w+ ){1,2}(?:that|to|whether)\b))\b"
+)
+_TAG_LINE = re.compile(
+    r"\b(?:CNN|BBC|Daily ?Mail|Mail ?Online|iReport|Samaritans|Newsquiz|Prevention Lifeline|click here|back to the page"
+    r"|follow us|scroll down|for (?:confidential support|more information)|letters from African|media playback"
+    r"|playback is unsupported|(?:images|photos?|pictures) (?:are )?(?:copyrighted|courtesy))|\.com\b",
+    re.IGNORECASE,
+)
+
+
+def count_words(text: str) -> int:
+    """Words between spaces. In scripts that have no spaces, two characters make a word."""
+    return len(text.split()) + (0 if text.isascii() else len(_IDEOGRAPH.findall(text)) // 2)
+
+
+def without_citations(text: str) -> str:
+    """`text` without the marks that point at a reference list, figure or table."""
+    if "[" not in text and "(" not in text:
+        return text
+    return _CITATION.sub(lambda match: match[0] if _is_date(match[0]) else "", text)
+
+
+def _is_date(bracketed: str) -> bool:
+    return bool(re.search(r"(?:uary|March|April|May|June|July|August|ber),? \d", bracketed))
+
+
+def without_fillers(text: str) -> str:
+    """Speech as it would be minuted: no hesitations, stutters or warm-up words."""
+    text = " ".join(_FALSE_START.sub("", _FILLER.sub("", text)).split())
+    text = _WARM_UP.sub("", _STUTTER.sub(r"\1", text.lstrip(",. ")))
+    return capitalized(re.sub(r",? ?([.?!])$", r"\1", text.replace(" - ", "-")))
+
+
+def without_connective(text: str) -> str:
+    """`text` without an opening "However," or the like, which needs the sentence before."""
+    bare = _CONNECTIVE.sub("", _CONNECTIVE.sub("", text))
+    return text if bare == text else capitalized(bare)
+
+
+def capitalized(text: str) -> str:
+    """`text` with a capital, unless it opens with a term such as mRNA or p53."""
+    return text[0].upper() + text[1:] if re.match(r"[^\W\d]+(?!\w)", text) and text.split()[0].islower() else text
+
+
+def leans_back(text: str) -> bool:
+    """Whether the sentence opens with a word that stands for something in the one before."""
+    return bool(_LEANING.match(without_connective(text.lstrip('"“'))))
+
+
+def is_finished(text: str) -> bool:
+    """Whether `text` ends as a sentence does."""
+    return bool(_ENDING.search(text[-6:])) and not _CUT_OFF.search(text[-16:])
+
+
+def is_statement(text: str) -> bool:
+    """Whether `text` is a whole sentence of prose, and not a fragment, a pointer or a row of figures."""
+    first = text.lstrip("\"'“‘([").partition(" ")[0]
+    return (
+        count_words(text) >= 4
+        and is_finished(text)
+        and (first[:1].isalnum() or first[:1] in "$€£¿¡`")
+        and not (first.rstrip(",").isalpha() and first.islower())
+        and text.count("(") == text.count(")")
+        and sum(map(str.isalpha, text)) >= 0.55 * len(text)
+        and not _DEBRIS.search(text)
+    )
+
+
+def tag_lines(text: str) -> set[str]:
+    """The phrases in `text` that a model learned from the furniture of news sites."""
+    return {phrase.lower() for phrase in _TAG_LINE.findall(text)}
+
+
+def reported(speaker: str, body: str) -> str:
+    """A speaker's sentence, as a news story would give it."""
+    return f'{speaker} said: "{body}"'

@@ -1,0 +1,117 @@
+"""What peeksum needs to know about a model, read from its settings files without loading it."""
+
+import hashlib
+import json
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from peeksum.errors import ModelError, first_line
+from peeksum.hub import checkpoint_files
+
+MANIFEST = "peeksum.json"  # marks a converted folder
+MANIFEST_FORMAT = 1
+_ENCODER_DECODERS = {"bart", "led", "longt5", "mbart", "mt5", "pegasus", "pegasus_x", "t5"}
+# Short passages suit a model that copies. They are used only where their quality has been measured.
+_MEASURED_ON_SHORT_PASSAGES = {"facebook/bart-large-cnn"}
+
+
+@dataclass(frozen=True)
+class ModelCard:
+    """A model's shape, control tokens and habits."""
+
+    name: str
+    folder: Path
+    revision: str  # changes whenever the weights or settings do
+    family: str
+    window: int  # input tokens, special ones included
+    output_window: int
+    vocabulary_size: int
+    decoder_start: int
+    forced_start: tuple[int, ...]  # what must follow `decoder_start`: BART's <s>
+    end: int
+    pad: int
+    prompt: str
+    longest_output: int  # tokens, by the checkpoint's own settings
+    length_penalty: float
+    takes_short_passages: bool
+    manifest: dict[str, Any]  # empty unless the folder is a converted model
+
+    @property
+    def typical_output(self) -> int:
+        """Tokens written for a passage when no minimum is forced: one sentence for PEGASUS-XSum, three for BART."""
+        return max(8, min(round(0.4 * self.longest_output), 60))
+
+    @property
+    def never_written(self) -> tuple[int, ...]:
+        """Start and padding tokens. Greedy BART otherwise repeats <s>, and then begins in the middle of a word."""
+        return tuple(sorted({self.decoder_start, self.pad, *self.forced_start} - {self.end}))
+
+    @classmethod
+    def read(cls, name: str, folder: Path) -> "ModelCard":
+        """The card of the checkpoint or converted model in `folder`."""
+        config = _settings(folder / "config.json")
+        if not config:
+            raise ModelError(f"{name}: the folder has no config.json. Pass the folder that holds the model's files.")
+        family = config.get("model_type", "unknown")
+        if not config.get("is_encoder_decoder", family in _ENCODER_DECODERS):
+            raise ModelError(
+                f"{name}: a {family} model is not sequence-to-sequence. Use PEGASUS, BART, T5 or the like."
+            )
+        manifest = _settings(folder / MANIFEST)
+        if manifest.get("format", MANIFEST_FORMAT) > MANIFEST_FORMAT:
+            raise ModelError(f"{name}: converted by a newer release. Upgrade peeksum, or download the model again.")
+        task = (config.get("task_specific_params") or {}).get("summarization", {})
+        layers = [config.get("decoder", {}), task, config, _settings(folder / "generation_config.json")]
+        known = {key: value for layer in layers for key, value in layer.items() if value is not None}
+        end = known.get("eos_token_id", 1)
+        end = end[0] if isinstance(end, list) else end
+        pad = known.get("pad_token_id", end)
+        forced = known.get("forced_bos_token_id", known.get("bos_token_id", 0) if family == "bart" else None)
+        longest = known.get("max_new_tokens") or known.get("max_length", 0)
+        return cls(
+            name=name,
+            folder=folder,
+            revision=manifest.get("revision") or _revision(folder),
+            family=family,
+            window=_window(config.get("encoder", {}) | config, _settings(folder / "tokenizer_config.json")),
+            output_window=known.get("max_decoder_position_embeddings") or known.get("max_position_embeddings", 1024),
+            vocabulary_size=known.get("vocab_size", 0),
+            decoder_start=known.get("decoder_start_token_id", end if family == "bart" else pad),
+            forced_start=() if forced is None else (forced,),
+            end=end,
+            pad=pad,
+            prompt=task.get("prefix", "summarize: " if family == "t5" else ""),
+            longest_output=longest if longest > 20 else 128,  # 20 is the library's default, not the model's habit
+            length_penalty=known.get("length_penalty", 1.0),
+            takes_short_passages=manifest.get("name", name) in _MEASURED_ON_SHORT_PASSAGES,
+            manifest=manifest,
+        )
+
+
+def _settings(path: Path) -> dict[str, Any]:
+    try:
+        return dict(json.loads(path.read_bytes()))
+    except FileNotFoundError:
+        return {}
+    except (OSError, ValueError, TypeError) as error:
+        raise ModelError(f"{path}: unreadable ({first_line(error)}). Download or copy the model again.") from error
+
+
+def _window(config: dict[str, Any], tokenizer: dict[str, Any]) -> int:
+    for key in ("max_encoder_position_embeddings", "max_position_embeddings", "n_positions"):
+        if config.get(key):
+            return int(config[key])
+    stated = tokenizer.get("model_max_length", 0)
+    if 0 < stated < 1_000_000:  # a tokenizer without a limit states 1e30
+        return int(stated)
+    return 4096 if config.get("model_type") == "longt5" else 512
+
+
+def _revision(folder: Path) -> str:
+    """Hashing gigabytes on every run is too slow, so weights count by place, size and time."""
+    digest = hashlib.sha256()
+    for path in [*checkpoint_files(folder), *sorted(folder.glob("*.json"))]:
+        status = path.stat()
+        digest.update(f"{path.resolve()} {status.st_size} {status.st_mtime_ns}\n".encode(errors="replace"))
+    return digest.hexdigest()[:16]

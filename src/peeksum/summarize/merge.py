@@ -1,0 +1,93 @@
+"""Assembling a summary of the length asked for: whole sentences, no repeats, in document order."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cache
+from itertools import pairwise
+
+from peeksum.chunking import wording
+from peeksum.chunking.choice import FILLED, OBJECTIVES, Candidate, Choice, source_candidates
+from peeksum.chunking.prose import attributed
+from peeksum.summarize.material import Material
+from peeksum.summarize.summary import SummarySentence
+
+_FULL = 0.98
+_TOPPED_UP = 0.92
+
+
+def choose(material: Material, written: Sequence[Candidate], method: str, *, fill: bool) -> list[Candidate]:
+    """The summary's sentences: what the model wrote first and then, to `fill` the budget, the source's own."""
+    budget = material.budget
+
+    @cache
+    def may_meet(one: Candidate, other: Candidate) -> bool:
+        bare = attributed(wording.without_connective(other.body), other.speaker)
+        return not any(_seam_is_banned(material, one.text, text) for text in {other.text, bare})
+
+    guard = (lambda chosen: all(may_meet(*pair) for pair in pairwise(chosen))) if material.bans else None
+    choice = Choice(OBJECTIVES[method](material.relevance), guard)
+    if method == "concatenate":
+        written = _ranked_in_order(written)
+    choice.fill(written, budget, _FULL)
+    if not choice.taken and not fill:  # a lone "He said..." is still what the model wrote
+        choice.fill(written, budget, _FULL, strict=False)
+    if fill or not choice.taken:
+        # A source sentence whose content the model has already given would only say it again.
+        given = {one.first for one in choice.taken}
+        readable = [one for index, one in material.readable.items() if index not in given]
+        exact = budget.sentences is not None
+        choice.fill(readable, budget, 1 if exact else _TOPPED_UP if choice.taken else _FULL)
+        choice.fill(readable, budget, 1 if exact else FILLED, strict=False)
+        if budget.size(choice.taken) < (1 if exact else FILLED) * budget.target:
+            scraps = [index for index in material.permitted if index not in given and index not in material.readable]
+            pool = source_candidates(material.sentences, material.relevance, scraps)
+            choice.fill(pool, budget, 1 if exact else FILLED, strict=False)
+    return choice.in_order()
+
+
+def opening_words(material: Material) -> list[Candidate]:
+    """The best sentence cut to the budget, for when no whole one fits."""
+    pool = list(material.readable.values()) or source_candidates(
+        material.sentences, material.relevance, material.permitted
+    )
+    if not pool:
+        return []
+    best = max(pool, key=lambda one: one.score)
+    text = best.text
+    while wording.count_words(text + "…") > material.budget.words and text:
+        text = text.rpartition(" ")[0] or text[:-1]
+    return [replace(best, body=text.rstrip(",;:") + "…", speaker=None)]
+
+
+def assemble(material: Material, chosen: Sequence[Candidate]) -> list[SummarySentence]:
+    """The sentences as they are printed, each with its place in the document."""
+    document, sentences = material.document, material.sentences
+    result: list[SummarySentence] = []
+    before = None
+    for one in chosen:
+        follows = before is not None and (
+            one.previous is before or (not one.generated and before.last == one.first - 1)
+        )
+        text = attributed(one.body if follows else wording.without_connective(one.body), one.speaker)
+        # The last check is on the very text that the user gets, however short the sentences that a phrase spans.
+        if material.bans and material.bans.find(" ".join([*(earlier.text for earlier in result[-8:]), text])):
+            continue
+        start, end = sentences[one.first].start, sentences[one.last].end
+        origin = "generated" if one.generated else "extracted"
+        result.append(SummarySentence(text, start, end, document.page_at(start), document.heading_at(start), origin))
+        before = one
+    return result
+
+
+def _seam_is_banned(material: Material, one: str, other: str) -> bool:
+    """A reader sees a phrase across a full stop too."""
+    bare = re.sub(r"\W+$", "", one) + " " + re.sub(r"^\W+", "", other)
+    return bool(material.bans.find(f"{one} {other}") or material.bans.find(bare))
+
+
+def _ranked_in_order(candidates: Sequence[Candidate]) -> list[Candidate]:
+    ranked: dict[Candidate | None, Candidate] = {}
+    for place, one in enumerate(candidates):
+        ranked[one] = replace(one, score=1 / (1 + place), previous=ranked.get(one.previous))
+    return list(ranked.values())

@@ -1,0 +1,145 @@
+"""From what the model wrote for a passage to sentences that a summary can use."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from itertools import pairwise
+
+from peeksum.chunking import wording
+from peeksum.chunking.choice import Candidate
+from peeksum.chunking.passages import Passage
+from peeksum.chunking.prose import attributed, close_quotes
+from peeksum.chunking.sentences import sentence_spans
+from peeksum.chunking.terms import STOP_STEMS, WORD, stems
+from peeksum.summarize.bans import disguises, fold
+from peeksum.summarize.engines.protocol import Tokens
+from peeksum.summarize.material import Material
+from peeksum.summarize.support import LEAST_OVERLAP, Source
+from peeksum.summarize.writer import UNKNOWN, Writer
+
+_REPLACEMENT_DISCOUNT = 0.7
+
+
+@dataclass
+class Draft:
+    """One passage's output, sorted into what passed and what did not."""
+
+    passage: Passage
+    output: str
+    candidates: list[Candidate] = field(default_factory=list)
+    rejected: list[str] = field(default_factory=list)
+    offences: list[str] = field(default_factory=list)  # banned or disguised stretches, folded
+
+
+class Reviewer:
+    """Checks the model's sentences against one document."""
+
+    def __init__(self, material: Material, writer: Writer, supported: bool) -> None:
+        self._material, self._writer, self._supported = material, writer, supported
+        self._speakers = sorted({sentence.speaker or "" for sentence in material.sentences} - {""}, key=len)[::-1]
+
+    def review(self, passage: Passage, tokens: Tokens) -> Draft:
+        """Each sentence of the output as a candidate, or the source sentence that replaces it."""
+        material = self._material
+        draft = Draft(passage, self._writer.decode(tokens))
+        source = Source(passage.text, self._writer.is_common)
+        steered = material.bans.offences(passage.text) + material.bans.phrases[:20]
+        previous = None
+        for text in _sentences(draft.output, tokens[-1:] == (self._writer.card.end,), passage.text):
+            first, last, best = self._support(text, passage)
+            body, speaker = self._attribute(text, material.sentences[best].speaker)
+            offences = material.bans.offences(text) or (disguises(text, steered, self._words) if steered else [])
+            draft.offences += offences
+            fault = "banned" if offences or material.bans.find(speaker or "") else self._fault(body, passage, source)
+            if fault:
+                draft.rejected.append(f"{fault}: {text}")
+                previous = None
+                if stand_in := material.readable.get(best):
+                    draft.candidates.append(replace(stand_in, score=stand_in.score * _REPLACEMENT_DISCOUNT))
+                continue
+            score = material.relevance.score(attributed(body, speaker), best)
+            context = previous if previous and previous.first <= first else None
+            previous = Candidate(body, speaker, first, last, score, generated=True, previous=context)
+            draft.candidates.append(previous)
+        return draft
+
+    @cached_property
+    def _words(self) -> frozenset[str]:
+        return frozenset(WORD.findall(fold(self._material.document.text)))
+
+    def _fault(self, text: str, passage: Passage, source: Source) -> str | None:
+        if UNKNOWN in text or not wording.is_statement(text):
+            return "not a whole sentence"
+        if wording.tag_lines(text) - wording.tag_lines(passage.text):
+            return "a news site's tag line"
+        if _loops(text) - _loops(passage.text):
+            return "a loop"
+        if not self._supported:
+            return None
+        if missing := source.unsupported(text) or [word for word in source.misspelt(text) if word not in self._words]:
+            return f"not in the source ({', '.join(missing)})"
+        return "little of it is in the source" if source.overlap(text) < LEAST_OVERLAP else None
+
+    def _support(self, text: str, passage: Passage) -> tuple[int, int, int]:
+        """The first, last and best of the source sentences that a sentence draws on."""
+        wanted = _grams(text)
+        shared = {index: wanted & _grams(self._material.sentences[index].body) for index in passage.sources}
+        best = max(shared, key=lambda index: len(shared[index]))
+        gain = {index: len(shared[index] - shared[best]) for index in (best - 1, best + 1) if index in shared}
+        span = [best, *(index for index, more in gain.items() if more >= max(4, len(wanted) // 5))]
+        return min(span), max(span), best
+
+    def _attribute(self, text: str, speaker: str | None) -> tuple[str, str | None]:
+        """A transcript's sentence under the name of whoever did say it: models mix speakers up."""
+        if not speaker:
+            return text, None
+        names = "|".join(map(re.escape, self._speakers))
+        who, verb = rf"(?:(?:[Tt]he )?(?:{names})|[Hh]e|[Ss]he)", r"(?:said|says|added|adds|asked|asks)"
+        bare = re.sub(rf'^"?(?:{who} {verb}(?: that\b)?[:,]?|(?:{names}):) ', "", text)
+        bare = re.sub(rf',?["”]? (?:{who} {verb}|{verb} {who})\.$', ".", bare)
+        bare = re.sub(r"(?<=[.?!])\.$", "", re.sub(r'["“”]', "", bare))
+        return wording.without_fillers(bare), speaker
+
+
+def _sentences(output: str, finished: bool, passage: str) -> list[str]:
+    """The whole sentences of an output. T5 writes "like this . in lower case ."; BART may leave out a space."""
+    output = re.sub(r"(?<=[a-z]{2}[.!?])(?=[A-Z][a-z])", lambda gap: _space(gap, passage), output)
+    parts = re.split(r"(?<= [.!?]) ", output)
+    texts = [part[start:end] for part in parts for start, end in sentence_spans(part)]
+    if not finished:
+        texts = texts[:-1]  # even one that ends in a full stop may have been cut at "3."
+    elif texts and texts[-1][-1].isalnum() and stems(texts[-1])[-1] not in STOP_STEMS:
+        texts[-1] += "."
+    words = WORD.findall(passage)
+    cased = {word.lower(): word for word in re.findall(r"(?<=[a-z,] )[A-Z]\w+", passage)}
+    cased = {lower: word for lower, word in cased.items() if lower not in words}
+    tidy = []
+    for text in texts:
+        text = WORD.sub(lambda word: cased.get(word[0], word[0]), re.sub(r" (?=[.,!?](?: |$))", "", text))
+        text = wording.capitalized(wording.without_citations(text))
+        tidy.append(close_quotes(text, '"' if re.match(r'[^"“]*\S"(?!\w)', text) else "")[0])
+    return [text for text in tidy if WORD.search(text)]
+
+
+def _space(gap: re.Match[str], passage: str) -> str:
+    """A space, unless the passage has none there either, as in a dotted name."""
+    return "" if gap.string[gap.start() - 3 : gap.start() + 2] in passage else " "
+
+
+def _grams(text: str) -> set[str | tuple[str, str]]:
+    found = stems(text)
+    return {*(stem for stem in found if stem not in STOP_STEMS), *pairwise(found)}
+
+
+def _loops(text: str) -> set[tuple[str, ...]]:
+    """Runs of words that follow themselves at once, or that come three times."""
+    words = WORD.findall(text.lower())
+    runs = Counter(zip(words, words[1:], words[2:], strict=False))
+    echoes = {
+        tuple(words[at : at + size])
+        for size in range(1, 9)
+        for at in range(len(words) - 2 * size + 1)
+        if words[at] == words[at + size] and words[at : at + size] == words[at + size : at + 2 * size]
+    }
+    return echoes | {run for run, count in runs.items() if count > 2}
