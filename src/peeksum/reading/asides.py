@@ -46,21 +46,27 @@ _NOT_PROSE = re.compile(
 )
 _LEADER = re.compile(r"(?:(?:\. ?){4}|…{2}|\t)\s*(?:\d{1,4}|[ivxl]{1,6})$")
 _CELL_GAP = re.compile(r"\S(?:[ ]*\t[ \t]*| {3,}| \| )(?=\S)")
-_CODE = re.compile(r"(?:\) ?[;{]|= ?\S+;|^\}[;,)]*)$|^(?:>>> |\$ [a-z]|#include\b|def \w+\(|import [\w.]+;?$)")
+_CODE = re.compile(
+    r"(?:\w\([^()]*\)+;|\) ?\{|\w = \S+;|^\}[;,)]*)$|^(?:>>> |\$ [a-z]|#include\b|def \w+\(|import [\w.]+;?$)"
+)
 _LICENCE = (
     "ll rights reserved",
     "No part of this publication",
     "No part of this book",
     "ermission is hereby granted",
     "ermission to make digital or hard copies",
-    'IS PROVIDED "AS IS"',
+    "SOFTWARE IS PROVIDED",
+    "ermission is granted to copy",
+    "Redistribution and use in source",
     "This work is licensed under",
     "Licensed under the Apache License",
     "access article distributed under",
     "for the use of anyone anywhere",
     "not subject to copyright protection in the United States",
 )
+_LEGAL_WORDS = ("copyright", "licen", "permission", "warrant")
 _GUTENBERG = re.compile(r"\*{3} ?(START|END) OF TH(?:E|IS) PROJECT GUTENBERG", re.IGNORECASE)
+_PLAIN_WORD = re.compile(r"(?<!\S)[^\W\d_]{3,}[,.:;]?(?!\S)")
 _LETTER = re.compile(r"[^\W\d_]")
 
 
@@ -71,13 +77,28 @@ def names_apparatus(title: str) -> bool:
 
 def mark_stray_asides(parts: list[Part]) -> None:
     """Asides that show what they are wherever they stand."""
-    for index, part in enumerate(parts):
-        if part.kind == "aside" or part.speaker:
-            continue
-        if mark := _GUTENBERG.match(part.text):
-            _set_aside(parts[: index + 1] if mark[1].upper() == "START" else parts[index:])
-        elif _LEADER.search(part.text[-16:]) or (part.kind != "heading" and is_stray(part.text)):
+    _mark_gutenberg_wrapper(parts)
+    for part in parts:
+        if not part.speaker and (has_leader(part.text) or (part.kind != "heading" and is_stray(part.text))):
             part.kind = "aside"
+
+
+def _mark_gutenberg_wrapper(parts: list[Part]) -> None:
+    outside: int | None = 0  # where the present stretch of wrapper began; a file may hold several books
+    ended = False
+    for index, part in enumerate(parts):
+        if mark := _GUTENBERG.match(part.text):
+            ended = mark[1].upper() == "END"
+            if not ended:
+                _set_aside(parts[index if outside is None else outside : index + 1])
+            outside = index if ended else None
+    if ended:
+        _set_aside(parts[outside:])
+
+
+def has_leader(text: str) -> bool:
+    """Whether `text` ends as a line of a contents page does, with dots or a tab and a page number."""
+    return bool(_LEADER.search(text[-16:]))
 
 
 def is_stray(text: str) -> bool:
@@ -88,7 +109,9 @@ def is_stray(text: str) -> bool:
     if _NOT_PROSE.match(text):
         return True
     if len(text) > 18 and any(phrase in text for phrase in _LICENCE):
-        return len(text) < 300 or sum(map(text.lower().count, ("copyright", "licen", "permission", "warrant"))) > 1
+        return len(text) < 300 or sum(map(text.lower().count, _LEGAL_WORDS)) > 1
+    if "=" in text and len(_PLAIN_WORD.findall(text)) * 6 < len(text.split()) and text.count(" ") > 1:
+        return True  # a displayed formula
     if ends_sentence(text):
         return False
     return len(_CELL_GAP.findall(text)) > 1 or (len(text) < 300 and bool(_CODE.search(text)))
@@ -104,7 +127,7 @@ def mark_aside_sections(parts: list[Part]) -> None:
         late = before > 2 * (total - before - size)
         before += size
         if _NOTES.match(title):
-            _set_aside(body)
+            _set_aside([part for part in body if _is_note(part) or not part.text[0].isalpha()])
         elif _LISTING.match(title):
             _set_aside(_until_prose(body))
         elif _CREDITS.match(title) or (late and size < 800 and size * 10 < total and _CREDITS_AT_THE_END.match(title)):
@@ -113,7 +136,7 @@ def mark_aside_sections(parts: list[Part]) -> None:
             cited = sum(bool(_CITATION.search(part.text)) for part in body)
             in_citations = cited * 5 >= len(body) * 2
             if in_citations and _CITATIONS.match(title):
-                _set_aside([part for part in body if _CITATION.search(part.text) or not _is_paragraph(part)])
+                _set_aside([part for part in body if _is_note(part)])
             elif in_citations:
                 _set_aside([part for part in body if not is_running_prose(part.text)])
             elif late and "note" not in title.lower():
@@ -149,8 +172,10 @@ def _sections(parts: list[Part]) -> Iterator[tuple[str, list[Part]]]:
     yield title, body
 
 
-def _is_paragraph(part: Part) -> bool:
-    return part.kind == "text" and len(part.text) > 120 and is_running_prose(part.text)
+def _is_note(part: Part) -> bool:
+    """False for the text that takes up again after a list of notes with no heading between."""
+    is_paragraph = part.kind == "text" and len(part.text) > 120 and is_running_prose(part.text)
+    return not is_paragraph or bool(_CITATION.search(part.text))
 
 
 def _until_prose(parts: list[Part]) -> list[Part]:

@@ -5,16 +5,14 @@ import json
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import chain, islice
+from itertools import chain, islice, repeat
 from pathlib import Path
 from typing import Any, BinaryIO
 
 from peeksum.errors import InputError, first_line
 from peeksum.reading import limits
 from peeksum.reading.decoding import decode_lines
-from peeksum.reading.files import opened
-
-SUFFIXES = (".jsonl", ".ndjson", ".csv", ".tsv", ".parquet")
+from peeksum.reading.files import COLLECTIONS, opened
 
 _SEPARATORS = ",;\t|"
 _HEADER_WITHIN_LINES = 50
@@ -37,8 +35,8 @@ def column_key(name: object) -> str:
 def rows(path: str | Path, required: Sequence[str]) -> Iterator[Row]:
     """Every row that is not empty. A bad row has an `error`; a file that cannot be read raises `InputError`."""
     name, suffix = str(path), Path(path).suffix.lower()
-    if suffix not in SUFFIXES:
-        raise InputError(f"{name}: not a collection; give a file that ends in {', '.join(SUFFIXES)}")
+    if suffix not in COLLECTIONS:
+        raise InputError(f"{name}: not a collection; give a file that ends in {', '.join(COLLECTIONS)}")
     wanted = [column_key(column) for column in required]
     with opened(path) as stream:
         if suffix == ".parquet":
@@ -62,7 +60,11 @@ def json_rows(lines: Iterable[str], name: str, required: Sequence[str]) -> Itera
             # Pairs, because a dict would silently keep only the last of two equal keys.
             record = json.loads(line, strict=False, object_pairs_hook=_Object)
         except (ValueError, RecursionError) as error:
-            cause = f"{error.msg} column {error.colno}" if isinstance(error, json.JSONDecodeError) else "too large"
+            cause = (
+                f"{error.msg.removesuffix(' at')} at column {error.colno}"
+                if isinstance(error, json.JSONDecodeError)
+                else "too large"
+            )
             yield Row(number, error=f"{name}:{number}: not valid JSON ({cause}); put one JSON object on each line")
             continue
         if isinstance(record, _Object):
@@ -123,7 +125,7 @@ def _csv_rows(lines: Iterator[str], name: str, required: Sequence[str], usual: s
             cells = raw[0].rstrip("\r\n").split("\t")
         if not any(cell.strip() for cell in cells) or [column_key(cell) for cell in cells] == header:
             continue
-        row = _row(zip(header, cells, strict=False), name, line, required)
+        row = _row(zip(header, chain(cells, repeat("")), strict=False), name, line, required)
         if any(cell.strip() for cell in cells[len(header) :]):
             problem = f"{len(cells)} cells under {len(header)} columns; put quotes around text that holds {separator!r}"
             row = Row(line, row.values, f"{name}:{line}: {problem}")

@@ -2,6 +2,7 @@
 
 import codecs
 import io
+import re
 from collections.abc import Iterator
 from typing import BinaryIO
 
@@ -9,6 +10,7 @@ from peeksum.errors import InputError
 from peeksum.reading import limits
 
 SAMPLE_BYTES = 1 << 20
+_DEBRIS = re.compile(r"\x1b\[[\d;]*[mK]|[\0\x1a]")
 
 
 def encoding_of(data: bytes, name: str) -> str:
@@ -31,6 +33,11 @@ def decode(data: bytes, name: str) -> str:
         return data.decode(encoding).removeprefix("\ufeff")
     except UnicodeDecodeError as error:
         raise InputError(f"{name}: byte {error.start} is not valid {encoding}; save the file again as UTF-8") from None
+
+
+def decode_document(data: bytes, name: str) -> str:
+    """`decode`, with LF line ends, and without the colour codes and NUL padding that programs leave in their output."""
+    return _DEBRIS.sub("", decode(data, name).replace("\r\n", "\n").replace("\r", "\n"))
 
 
 def decode_lines(stream: BinaryIO, name: str, head: bytes = b"") -> Iterator[str]:

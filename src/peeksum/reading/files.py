@@ -27,13 +27,13 @@ MODULES = {suffix: module for module, suffixes in FORMATS.items() for suffix in 
 
 # These decode as text, but their markup would be summarized as if it were prose.
 _MARKUP = (".rtf", ".json", ".xml", ".ipynb", ".tex", ".ps", ".svg", ".eml", ".mht", ".mhtml")
-_COLLECTIONS = (".jsonl", ".ndjson", ".csv", ".tsv", ".parquet")
+COLLECTIONS = (".jsonl", ".ndjson", ".csv", ".tsv", ".parquet")
 
 
 def read(path: str | Path) -> Document:
     """Read one document. Raises `InputError`, with the cause and the fix, if that cannot be done."""
     started, name, suffix = time.perf_counter(), str(path), Path(path).suffix.lower()
-    if suffix in _COLLECTIONS:
+    if suffix in COLLECTIONS:
         raise InputError(f"{name}: this is a collection of documents; read it with peeksum.reading.read_all")
     if suffix in _MARKUP:
         raise InputError(unsupported(name))

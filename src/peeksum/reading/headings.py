@@ -9,6 +9,8 @@ from peeksum.reading.punctuation import dangles, ends_sentence, is_running_prose
 _MOST_WORDS = 25
 _LONGEST_RUN = 3  # chapter, section, subsection; more short lines than that are a list or a poem
 _LETTER = re.compile(r"[^\W\d_]")
+_SPEECH = re.compile(r"[,.:!?]\s[\"“]|[,!?][\"”]\s")
+_CHAPTER = re.compile(r"(?:CHAPTER|PART|BOOK|ACT|SCENE) \w+\.[^a-z]*$")
 _ABBREVIATED = re.compile(r"\b(?:[A-Z]\.){2,}$|\b(?:Inc|Ltd|Jr|JR|etc|al)\.$")
 
 
@@ -18,11 +20,10 @@ def looks_like_heading(text: str) -> bool:
     words = text.split()
     if len(words) > _MOST_WORDS or (len(words) == 1 and len(text) > 30):
         return False
-    if text.endswith((":", ";", "—", "–", "：", "，")) or dangles(text):
+    if text.rstrip('"”').endswith((":", ";", "—", "–", "：", "，")) or dangles(text) or _SPEECH.search(text):
         return False
     if ends_sentence(text) and not _ABBREVIATED.search(text):
-        shouted = text.isupper() and len(words) > 1 and text.endswith(".")
-        return shouted or (text.endswith("?") and len(words) > 2 and _title_case(words))
+        return bool(_CHAPTER.match(text)) or (text.endswith("?") and len(words) > 2 and _title_case(words))
     return True
 
 
@@ -55,8 +56,7 @@ def mark_headings(parts: list[Part]) -> None:
 
 def _stands_over(text: str, below: Part) -> bool:
     """A long line may be a sentence that lacks its full stop, or one that a figure or formula interrupts."""
-    if len(text.split()) <= 8 or not any(map(starts_lower, text.split())):
+    words = text.split()
+    if len(words) <= 8 or _title_case(words):
         return True
-    if below.kind == "heading":
-        return _title_case(text.split())
     return below.kind == "text" and len(below.text) > len(text) and not starts_lower(below.text)

@@ -8,13 +8,18 @@ from itertools import pairwise
 _WORD = re.compile(r"[^\W\d_]+(?:-[^\W\d_]+)*")
 _HEAD = re.compile(r"[^\W\d_]+(?=-$)")
 _TAIL = re.compile(r"[^\W\d_]+")
+_ENDING = re.compile(r"t?(?:ing|ed)|ly|[^aeiou]?(?:a?tions?|sions?|ments?|it(?:y|ies)|[ae]nces?|ous|ives?|ness|i?cal)")
+# These decide for words that the document uses only once.
+_COMPOUND_HEADS = frozenset(["self", "well", "long", "short", "high", "low", "large", "small", "cross", "half", "two"])
+_COMPOUND_TAILS = frozenset(["based", "term", "scale", "related", "level", "specific", "driven", "wide", "year", "up"])
 _UNSPACED = re.compile("[\u0e00-\u0e7f\u3000-\u30ff\u3400-\u9fff\uff00-\uffef]")
 
 
 class Joiner:
     """Joins a document's lines, with the document's own words as the dictionary."""
 
-    def __init__(self, lines: Sequence[str]) -> None:
+    def __init__(self, lines: Sequence[str], typeset: bool = False) -> None:
+        self._doubt = -0.1 if typeset else 0.6  # the evidence needed before any hyphen is taken out
         self._lines = lines
 
     def join(self, lines: Sequence[str]) -> str:
@@ -30,23 +35,30 @@ class Joiner:
             return line[:-1], ""
         if _UNSPACED.match(line[-1:]) and _UNSPACED.match(following):
             return line, ""
+        if len(line.rpartition(" ")[2] + following.partition(" ")[0]) > len(line) == self._width >= 60:
+            return line, ""  # an address longer than a line
         if not line.endswith(("-", "—", "–")) or line[-2:-1] in ("", " ") or line.endswith(" --"):
             return line, " "
+        if line[-1] == "—" and not following[:1].islower():
+            return line, " "  # speech that breaks off
         if following.startswith(("and ", "or ", "and/or ")) and line[-2].isalnum() and line[-1] == "-":
             return line, " "  # "short- and long-term"
         halves = _halves(line, following)
         return (line[:-1] if halves and self._is_one_word(*halves) else line), ""
 
     def _is_one_word(self, head: str, tail: str) -> bool:
-        known = self._evidence(head, tail)
-        if known is not None:
-            return known
-        return self._hyphenates and not (head in self._words and tail in self._words and len(tail) > 3 < len(head))
+        return bool(_ENDING.fullmatch(tail)) or (self._hyphenates and self._evidence(head, tail) >= 0)
 
-    def _evidence(self, head: str, tail: str) -> bool | None:
+    def _evidence(self, head: str, tail: str) -> float:
+        """Above zero for one word broken in two, below for a compound."""
         if f"{head}-{tail}" in self._words:
-            return False
-        return True if head + tail in self._words else None
+            return -1
+        if head + tail in self._words or _ENDING.fullmatch(tail):
+            return 1
+        if head in _COMPOUND_HEADS or tail in _COMPOUND_TAILS:
+            return -0.25
+        known = [len(half) > 2 and half in self._words for half in (head, tail)]
+        return -0.5 if all(known) else 0 if any(known) else 0.25
 
     @cached_property
     def _breaks(self) -> dict[int, tuple[str, str]]:
@@ -56,8 +68,11 @@ class Joiner:
     @cached_property
     def _hyphenates(self) -> bool:
         """Typesetting breaks words anywhere; word processors and editors break only at hyphens already there."""
-        votes = [self._evidence(*pair) for pair in self._breaks.values()]
-        return votes.count(True) > votes.count(False)
+        return sum(self._evidence(*pair) for pair in self._breaks.values()) > self._doubt
+
+    @cached_property
+    def _width(self) -> int:
+        return max(map(len, self._lines))
 
     @cached_property
     def _words(self) -> set[str]:

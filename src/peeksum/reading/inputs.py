@@ -65,7 +65,7 @@ def _pending(name: str, columns: Columns) -> Iterator[_Pending]:
             yield from _standard_input(columns)
         elif name and _is_folder(path):
             yield from _folder(path, columns)
-        elif path.suffix.lower() in collections.SUFFIXES:
+        elif path.suffix.lower() in files.COLLECTIONS:
             yield from _records(collections.rows(name, [columns.document]), name, columns)
         else:
             yield name, partial(files.read, name)
@@ -113,7 +113,7 @@ def _walk(folder: Path, ancestors: frozenset[Path]) -> Iterator[tuple[str, str |
         path = folder / entry
         if _is_folder(path):
             yield from _walk(path, ancestors | {real})
-        elif path.suffix.lower() not in (*files.MODULES, *collections.SUFFIXES):
+        elif path.suffix.lower() not in (*files.MODULES, *files.COLLECTIONS):
             yield str(path), files.unsupported(str(path))
         elif _is_special(path):
             yield str(path), f"{path}: this is a pipe or a device, not a file; move it out of the folder"

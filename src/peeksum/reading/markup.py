@@ -3,6 +3,7 @@
 import re
 
 from lxml import etree, html
+from lxml.html import HtmlElement as Element
 
 from peeksum.errors import InputError
 from peeksum.reading.assembly import tidy
@@ -12,8 +13,6 @@ from peeksum.reading.parts import Kind, Part
 from peeksum.reading.speakers import speaker_label
 from peeksum.reading.superscripts import raised
 from peeksum.reading.tables import row_parts
-
-Element = html.HtmlElement
 
 
 def _words(text: str) -> frozenset[str]:

@@ -13,6 +13,8 @@ from peeksum.reading.speakers import speaker_label
 _LINE = re.compile(r"([^\r\n\f\u2028\u2029]*)(?:\r\n?|[\n\f\u2028\u2029]|\Z)")
 _HASHES = re.compile(r"(#{1,6})[ \t]+(?=\S)")
 _RULE = re.compile(r"([-=*_~#])(?: ?\1){2,}$")
+_LATER_NUMBER = re.compile(r"\(?(?:[2-9]|\d\d+|[b-z])\)\s+[^A-Z]")
+_OPENER = re.compile(r"(?:Th(?:e|is|ese|ere)|An?|In|If|It|We|To|For|As|Since|While|Although|When|Our) [a-z]")
 _FENCES = ("```", "~~~")
 _NARROWEST, _WIDEST = 25, 160
 
@@ -49,7 +51,8 @@ def paragraphs(text: str) -> list[Part]:
             elif mark := BULLET.match(line.text) or NUMBERING.match(line.text):
                 # "2. Methods" over a paragraph is a heading; beside "3. Results" it is an item.
                 alone = line.text[0].isdigit() and not _beside_item(lines, index, last)
-                if not (alone and last == index and looks_like_heading(line.text[mark.end() :])):
+                whole = text[line.start + mark.end() : lines[last].start + len(lines[last].text)]
+                if not (alone and looks_like_heading(whole)):
                     part.kind, skip = "item", mark.end()
         part.start = line.start + skip
         part.text = text[part.start : lines[last].start + len(lines[last].text)]
@@ -97,7 +100,7 @@ class _Layout:
     def continues(self, first: int, index: int) -> bool:
         """Whether the line after `index` belongs to the paragraph that began at `first`."""
         line, below = self.lines[index], self.lines[index + 1]
-        if not below.text or below.text.startswith((*_FENCES, "|")) or line.text.startswith("|"):
+        if not below.text or below.text.startswith(_FENCES) or self.lines[first].text.startswith("|"):
             return False
         if _HASHES.match(below.text) or _RULE.match(below.text):
             return False
@@ -105,9 +108,12 @@ class _Layout:
         full = self._is_full(line, below)
         if _HASHES.match(self.lines[first].text):
             return full and starts_lower(below.text)
-        if BULLET.match(below.text) or NUMBERING.match(below.text):
+        if BULLET.match(below.text) or NUMBERING.match(below.text) or below.text[0] == "|":
             opening = self.lines[first].text
-            return full and not finished and not (BULLET.match(opening) or NUMBERING.match(opening))
+            if not full or BULLET.match(opening) or NUMBERING.match(opening):
+                return False
+            # Wrapping can put a dash, or the "4)" of "(see Fig. 4)", at the head of a line.
+            return not finished or bool(_LATER_NUMBER.match(below.text))
         if not full:
             if finished or not (starts_lower(below.text) or (self.width and dangles(line.text))):
                 return False
@@ -116,7 +122,7 @@ class _Layout:
             return not (label[0][0].isupper() or self.labels[label[0]] > 2)
         if finished:
             return not self._opens_section(index + 1)
-        return True
+        return not (index == first and _is_full_heading(line.text, below.text))
 
     def _is_full(self, line: _Line, below: _Line) -> bool:
         """Whether the next word would not have fitted."""
@@ -126,10 +132,21 @@ class _Layout:
         return line.width + 1 + len(below.text.partition(" ")[0]) > self.width - slack
 
     def _opens_section(self, index: int) -> bool:
-        if index + 1 >= len(self.lines) or not self.lines[index + 1].text:
-            return False
-        line, below = self.lines[index], self.lines[index + 1]
-        return looks_like_heading(line.text) and not self._is_full(line, below) and not starts_lower(below.text)
+        """Whether a heading, itself perhaps wrapped, starts at `index`."""
+        title = ""
+        for line, below in pairwise(self.lines[index : index + 4]):
+            title += line.text
+            if not below.text:
+                break
+            if not self._is_full(line, below) or _is_full_heading(title, below.text):
+                return looks_like_heading(title) and not starts_lower(below.text) and ". " not in title[6:]
+            title += " "
+        return False
+
+
+def _is_full_heading(text: str, below: str) -> bool:
+    """A heading may happen to fill its line; then only the start of a sentence under it gives it away."""
+    return bool(_OPENER.match(below)) and ". " not in text[6:] and looks_like_heading(text)
 
 
 def _is_title(text: str) -> bool:

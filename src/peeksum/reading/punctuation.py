@@ -31,5 +31,5 @@ def is_running_prose(text: str) -> bool:
     words = text[:600].split()
     if len(words) < 5:
         return len(text) > 20 and not text.isascii() and ends_sentence(text)  # a script without spaces
-    plain = sum(not word[0].isupper() and word.isalpha() for word in words)
+    plain = sum(word[0].isalpha() and not word[0].isupper() for word in words)
     return plain * 2 >= len(words) and (len(words) > 25 or ends_sentence(text) or text.endswith(":"))

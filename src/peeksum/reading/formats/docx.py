@@ -24,6 +24,7 @@ _HEADING = re.compile(r"head(?:ing)? ?[\da-e]?$|(?:chapter ?|sub|toc )?(?:title|
 _ASIDE = re.compile(
     r"code|caption|listing|verbatim|preformatted|^toc ?\d|table of|bibliograph|(?:foot|end)note|^index|^header|^footer"
 )
+_MARK_STYLE = re.compile(r"(?:note|comment)Reference|annotation|callout(?:mark|number)", re.IGNORECASE)
 _CHARACTERS = {qn("w:tab"): "\t", qn("w:br"): "\n", qn("w:cr"): "\n", qn("w:noBreakHyphen"): "-"}
 _TEXT = (qn("w:t"), qn("m:t"))
 _RUNS = (qn("w:r"), qn("m:r"))
@@ -86,7 +87,7 @@ def _parts(container: Element, styles: dict[str, Kind]) -> Iterator[Part]:
 
 
 def _paragraph(element: Element, styles: dict[str, Kind]) -> list[Part]:
-    runs = [run for run in _within(element, *_RUNS) if not _is_on(run, "w:vanish") and _run_text(run)]
+    runs = [run for run in _within(element, *_RUNS) if _is_text(run)]
     text = ""
     for high, group in groupby(runs, lambda run: _value(run, "w:rPr", "w:vertAlign") == "superscript"):
         piece = "".join(map(_run_text, group))
@@ -105,6 +106,11 @@ def _paragraph(element: Element, styles: dict[str, Kind]) -> list[Part]:
 def _spaced(text: str) -> str:
     """Tabs stay, since they are what tells a typed table or contents line from prose."""
     return (" " if ends_sentence(text) else "\t").join(filter(None, map(tidy, text.split("\t"))))
+
+
+def _is_text(run: Element) -> bool:
+    is_mark = _MARK_STYLE.search(_value(run, "w:rPr", "w:rStyle") or "")
+    return not is_mark and not _is_on(run, "w:vanish") and bool(_run_text(run))
 
 
 def _is_on(run: Element, setting: str) -> bool:

@@ -7,7 +7,7 @@ import warnings
 from peeksum.errors import InputError
 from peeksum.reading import markup
 from peeksum.reading.assembly import assemble
-from peeksum.reading.decoding import decode
+from peeksum.reading.decoding import decode_document
 from peeksum.reading.document import Document
 from peeksum.reading.markup import Element
 from peeksum.reading.paragraphs import paragraphs
@@ -23,7 +23,7 @@ _RUN = 4  # words in a row that identify a paragraph
 
 
 def read(data: bytes, name: str) -> Document:
-    root = markup.parse(decode(data, name), name)
+    root = markup.parse(decode_document(data, name), name)
     found = markup.extract(root)
     if not found:
         raise InputError(f"{name}: the page has no text, or scripts fill it in; print it to PDF from a browser")

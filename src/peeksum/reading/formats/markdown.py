@@ -10,7 +10,7 @@ from markdown_it.token import Token
 
 from peeksum.reading import markup
 from peeksum.reading.assembly import assemble
-from peeksum.reading.decoding import decode
+from peeksum.reading.decoding import decode_document
 from peeksum.reading.document import Document
 
 _FRONT_MATTER = re.compile(r"\A\s*(---|\+\+\+)[ \t]*\n(?=[\w\"'-]+ ?[:=]|#).*?\n(?:\1|\.\.\.)[ \t]*$", re.S | re.M)
@@ -26,7 +26,7 @@ _KNOWN_TAG = re.compile(
 
 
 def read(data: bytes, name: str) -> Document:
-    text = _FRONT_MATTER.sub("", re.sub("\r\n?", "\n", decode(data, name)))
+    text = _FRONT_MATTER.sub("", decode_document(data, name))
     text = _NOTE.sub(lambda note: f"\n<aside>{html.escape(note[1])}</aside>\n", text)
     # Content nested past `maxNesting` is dropped without a word, and the preset's 20 is only ten levels of list.
     parser = MarkdownIt("commonmark", {"breaks": True, "maxNesting": 200}).enable(["table", "strikethrough"])

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from peeksum.errors import InputError
 from peeksum.reading.assembly import assemble, tidy
-from peeksum.reading.decoding import decode
+from peeksum.reading.decoding import decode_document
 from peeksum.reading.document import Document
 from peeksum.reading.parts import Part
 from peeksum.reading.punctuation import ends_sentence
@@ -36,7 +36,7 @@ class _Line:
 
 
 def read(data: bytes, name: str) -> Document:
-    text = re.sub("\r\n?", "\n", decode(data, name))
+    text = decode_document(data, name)
     if not _TIMES.search(text):
         raise InputError(f"{name}: there are no subtitle cues in it; if it is plain text, rename it to .txt")
     return assemble(_paragraphs(list(_lines(text))), name)
@@ -85,7 +85,7 @@ def _paragraphs(lines: list[_Line]) -> Iterator[Part]:
         text = line.text[turn.end() :] if turn else line.text
         finished = not words or ends_sentence(words[-1])
         label = None if line.voice else speaker_label(text)
-        if label and label[0][0].isupper() and (labels[label[0]] > 1 or label[0].isupper() or turn):
+        if label and label[0][0].isupper() and (turn or label[0].isupper() or _is_known(label[0], labels, finished)):
             labelled, text = label[0], text[label[1] :]
         elif turn:
             labelled = None
@@ -97,3 +97,8 @@ def _paragraphs(lines: list[_Line]) -> Iterator[Part]:
         speaker = line.voice or labelled
         words += text.split()
     yield Part(" ".join(words), "item", speaker=speaker)
+
+
+def _is_known(label: str, labels: Counter[str], after_sentence: bool) -> bool:
+    """A name that comes only once counts where others come back."""
+    return labels[label] > 1 or (after_sentence and label.istitle() and labels.total() > len(labels))

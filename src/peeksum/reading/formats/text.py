@@ -1,16 +1,13 @@
 """Plain text."""
 
-import re
 import time
 
 from peeksum.errors import InputError
 from peeksum.reading.assembly import label_parts
-from peeksum.reading.decoding import decode
+from peeksum.reading.decoding import decode_document
 from peeksum.reading.document import Document
 from peeksum.reading.hyphens import Joiner
 from peeksum.reading.paragraphs import paragraphs
-
-_LINE_END = re.compile("\r\n?")
 
 
 def from_text(text: str, id: str = "text", query: str | None = None) -> Document:
@@ -21,7 +18,7 @@ def from_text(text: str, id: str = "text", query: str | None = None) -> Document
 
 
 def read(data: bytes, name: str) -> Document:
-    text = _LINE_END.sub("\n", decode(data, name))
+    text = decode_document(data, name)
     parts = paragraphs(text)
     if not parts:
         raise InputError(f"{name}: the file is empty but for white space; give one with text in it")

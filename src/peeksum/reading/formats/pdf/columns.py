@@ -5,6 +5,7 @@ from collections import Counter
 from dataclasses import replace
 from itertools import pairwise
 
+from peeksum.reading.asides import has_leader
 from peeksum.reading.formats.pdf.spans import Span
 
 _HANGING = re.compile(r"\W|o|[\[(]?(?:[\d.]{1,8}|\w{1,4}[.)\]])")  # a bullet, or the number of an item or section
@@ -50,7 +51,7 @@ def _ends_paragraph(above: Span, row: list[Span], gutter: float) -> bool:
 
 def _gutter(spans: list[Span]) -> float | None:
     """Just left of an edge at which lines of prose begin while other lines of prose end beside them."""
-    prose = [span for span in spans if span.right - span.left > 9 * span.size]
+    prose = [span for span in spans if span.right - span.left > 9 * span.size and not has_leader(span.text)]
     for edge, _ in Counter(round(span.left) for span in prose).most_common(6):
         right = [span for span in prose if abs(span.left - edge) <= _TOLERANCE]
         gutter = min(span.left for span in right) - _TOLERANCE

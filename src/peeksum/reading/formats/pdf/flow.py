@@ -5,7 +5,7 @@ from collections import Counter
 from dataclasses import dataclass
 from itertools import pairwise
 
-from peeksum.reading.asides import is_stray
+from peeksum.reading.asides import has_leader, is_stray
 from peeksum.reading.formats.pdf.columns import columns
 from peeksum.reading.formats.pdf.spans import Page, Span
 from peeksum.reading.headings import looks_like_heading
@@ -53,7 +53,7 @@ def parts(pages: list[Page], size: float) -> list[Part]:
     laid = [(column, page.number) for page in pages for column in columns(page.spans)]
     body = _body([column for column, _ in laid], size)
     paragraphs = _carry_over([found for column, page in laid for found in _paragraphs(column, page, body)])
-    joiner = Joiner([line.text for paragraph in paragraphs for line, _ in paragraph.lines])
+    joiner = Joiner([line.text for paragraph in paragraphs for line, _ in paragraph.lines], typeset=True)
     found, reached = [], 0
     for paragraph in paragraphs:
         lines = [line.text for line, _ in paragraph.lines]
@@ -108,8 +108,13 @@ def _footnotes_begin(column: list[Span], body: _Body) -> int:
     while start and column[start - 1].size < 0.94 * body.size:
         start -= 1
     small = column[start:]
-    numbered = any(line.marked for line in small) or (start and small and _NOTE_NUMBER.match(small[0].text))
-    return start if numbered or (start and len(small) < 4) else len(column)
+    for index, line in enumerate(small):
+        opens = not index or ends_sentence(small[index - 1].text)
+        if line.marked or (start and opens and _NOTE_NUMBER.match(line.text) and index < 4):
+            # Before the first mark there may be the end of the last page's note, or an abstract.
+            carried = start and index < 10 and abs(small[0].size - line.size) < 0.2
+            return start if carried else start + index
+    return start if start and len(small) < 4 else len(column)
 
 
 def _breaks(first: Span, line: Span, below: Span, margin: float, body: _Body) -> bool:
@@ -117,6 +122,8 @@ def _breaks(first: Span, line: Span, below: Span, margin: float, body: _Body) ->
     runs_on = not finished and (starts_lower(below.text) or dangles(line.text))
     step = (below.y - line.y) / em
     if abs(line.size - below.size) > 0.07 * em or step > body.leading * (1.7 if runs_on else 1.2) + 0.1:
+        return True
+    if has_leader(line.text):
         return True
     word = below.text.partition(" ")[0]
     room = margin - line.right - (len(word) + 1) * 0.6 * em > 0
@@ -145,13 +152,14 @@ def _breaks(first: Span, line: Span, below: Span, margin: float, body: _Body) ->
 
 def _kind(lines: list[Span], body: _Body) -> Kind:
     text, size = " ".join(line.text for line in lines), lines[0].size
-    if all(line.gap > _TABLE_GAP for line in lines) or is_stray(text):
+    if all(line.gap > _TABLE_GAP for line in lines) or is_stray(text) or has_leader(text):
         return "aside"
-    if all(line.gap > 1 for line in lines) and not ends_sentence(text) and not is_running_prose(text):
+    fragment = not is_running_prose(text) and not (len(lines) > 2 and ends_sentence(text)) and not BULLET.match(text)
+    if fragment and all(line.gap > 1 for line in lines) and not ends_sentence(text):
         return "aside"  # a tightly set table
     if not body.monospaced and all(line.monospaced for line in lines):
         return "aside"
-    if size < 0.92 * body.size and not is_running_prose(text) and not (lines[0].bold or text.isupper()):
+    if fragment and size < 0.92 * body.size and not (lines[0].bold or text.isupper()):
         return "aside"  # labels in a figure, cells of a table
     stands_out = size > 1.1 * body.size or (not body.bold and all(line.bold for line in lines))
     if stands_out and len(text) < 200 and not BULLET.match(text) and not (text.endswith((".", ",")) or text.islower()):
@@ -174,11 +182,7 @@ def _carry_over(paragraphs: list[_Paragraph]) -> list[_Paragraph]:
             kept.append(paragraph)
             if paragraph.kind == "aside":
                 continue
-            # A boxed note or a table's title may come between the halves, but not a page of them.
-            floats = unfinished and (
-                paragraph.lines[0][0].size < unfinished.lines[-1][0].size - 0.3 or not is_running_prose(paragraph.text)
-            )
-            if unfinished and floats and paragraph.lines[0][1] - unfinished.lines[-1][1] < 2:
+            if unfinished and _floats(paragraph, unfinished):
                 adjacent = False
                 continue
         last = paragraph.lines[-1][0].text
@@ -187,9 +191,15 @@ def _carry_over(paragraphs: list[_Paragraph]) -> list[_Paragraph]:
     return kept
 
 
+def _floats(paragraph: _Paragraph, unfinished: _Paragraph) -> bool:
+    """A boxed note or the label of a figure may come between the halves of a paragraph; a new section may not."""
+    smaller = paragraph.lines[0][0].size < unfinished.lines[-1][0].size - 0.3
+    return smaller or not (paragraph.kind == "heading" or paragraph.cut or is_running_prose(paragraph.text))
+
+
 def _resumes(unfinished: _Paragraph, paragraph: _Paragraph, adjacent: bool) -> bool:
     (last, last_page), (first, page) = unfinished.lines[-1], paragraph.lines[0]
-    if abs(last.size - first.size) > 0.07 * last.size:
+    if abs(last.size - first.size) > 0.07 * last.size or page > last_page + 2:
         return False
     if starts_lower(first.text):
         return adjacent or len(paragraph.lines) > 1 or ends_sentence(first.text)
