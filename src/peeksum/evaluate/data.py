@@ -13,7 +13,7 @@ from peeksum.errors import ConfigError, InputError, first_line
 from peeksum.evaluate.dataset import Dataset
 from peeksum.evaluate.pairs import find_pairs, read_pair
 from peeksum.reading import Document, from_text
-from peeksum.reading.collections import SUFFIXES, Row, column_key, rows
+from peeksum.reading.collections import Row, column_key, rows
 
 
 @dataclass(frozen=True)
@@ -90,11 +90,19 @@ def _pending(dataset: Dataset) -> Iterable[Callable[[], _Entry]]:
     path, columns = dataset.path, dataset.columns
     if path and path.is_dir():
         return [partial(_from_pair, id, files) for id, files in find_pairs(path).items()]
-    if path and path.suffix.lower() not in SUFFIXES and not path.exists():
+    if path and not path.exists():
         raise InputError(f"{path}: no such file or folder; check the path")
     named = [name for name in (columns.document, *(columns.summary or ()), columns.id, columns.query) if name]
-    found = rows(path, named) if path else _hub_rows(dataset, named)
+    found = _file_rows(path, named) if path else _hub_rows(dataset, named)
     return (partial(_from_row, row, number, dataset) for number, row in enumerate(found, 1))
+
+
+def _file_rows(path: Path, named: list[str]) -> Iterator[Row]:
+    """The reader refuses two columns of one name only if that name is required. So require what a table has."""
+    if path.suffix.lower() in (".csv", ".tsv"):
+        first = next(rows(path, named)).values
+        named = named + [column for column in ("summary", "summaries") if column in first]
+    return rows(path, named)
 
 
 def _from_pair(id: str, files: dict[str, list[Path]]) -> _Entry:
@@ -169,7 +177,8 @@ def _texts(row: Row, column: str, place: str) -> list[str]:
             value = json.loads(value, strict=False)
         except ValueError:
             raise InputError(f'{place}: column {column!r} is not a JSON list; write ["one", "two"]') from None
-    texts = [text for text in (value if isinstance(value, list) else [value]) if not _is_absent(text)]
+    given: list[Any] = value if isinstance(value, list) else [value]
+    texts = [text for text in given if not _is_absent(text)]
     if not all(isinstance(text, str) for text in texts):
         raise InputError(f"{place}: column {column!r} is not text; make it a string or a list of strings")
     return [text.strip() for text in texts if text.strip()]

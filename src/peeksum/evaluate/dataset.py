@@ -33,7 +33,7 @@ class ColumnNames(Section):
     id: str | None = None
     """By default `id`, or else the row's number."""
     document: str = "document"
-    summary: Annotated[tuple[str, ...] | None, OneOrMore] = Field(None, min_length=1)
+    summary: Annotated[tuple[str, ...] | None, OneOrMore] = Field(default=None, min_length=1)
     """One column or several. By default `summaries`, or else `summary`."""
     query: str | None = None
     """By default `query`, if there is one."""
@@ -55,9 +55,9 @@ class Dataset(Section):
     columns: ColumnNames = ColumnNames()
     query_in_first_line: bool = False
     """The first line of each document is its query."""
-    limit: int | None = Field(None, ge=1)
+    limit: int | None = Field(default=None, ge=1)
     """Test this many documents, drawn by the seed."""
-    seed: int | None = Field(None, ge=0)
+    seed: int | None = Field(default=None, ge=0)
     """By default, the experiment's."""
     words: int | str | None = None
     """The length of the summaries, for every strategy that does not set its own."""

@@ -1,0 +1,1 @@
+"""Where one model's time goes on this machine."""
