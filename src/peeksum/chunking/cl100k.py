@@ -50,7 +50,9 @@ def _download(state: str) -> bytes:
         with urlopen(URL, timeout=_TIMEOUT_SECONDS) as response:
             content: bytes = response.read()
     except (OSError, HTTPException) as error:
-        raise ModelUnavailableError(f"{NAME}: {state}, and the download failed ({first_line(error)}). {_FIX}") from error
+        raise ModelUnavailableError(
+            f"{NAME}: {state}, and the download failed ({first_line(error)}). {_FIX}"
+        ) from error
     if not _is_intact(content):
         raise ModelError(f"{NAME}: the download has the wrong SHA-256. {_FIX}")
     return content

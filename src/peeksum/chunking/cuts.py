@@ -3,9 +3,13 @@
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
+from heapq import merge
+from typing import TYPE_CHECKING
 
 from peeksum.chunking.sentences import sentence_spans
-from peeksum.reading.document import Document
+
+if TYPE_CHECKING:
+    from peeksum.reading import Document
 
 _BLANK_LINE = re.compile(r"\n[^\S\n]*+\n\s*")
 _MARKDOWN_HEADING = re.compile(r"#{1,6}[ \t][^\n]*")
@@ -14,16 +18,20 @@ _LINE_END = re.compile(r"[^\S\n]*+\n")
 _LAST_ON_LINE = re.compile(r"\S(?=[^\S\n]*+\n)")
 _WORD_END = re.compile(r"\S(?=\s)")
 _CLAUSE_END = re.compile(r"[。！？，、；：](?![”’」』）])")
-_INNER_STOP = re.compile(r"[a-z]{4}[.!?](?=\s+[A-Z])")
+_STOP_IN_QUOTATION = re.compile(r"[a-z]{4}[.!?](?=\s+[A-Z])")
 _NOT_SPACE = re.compile(r"\S")
-# Enough text to either side of a full stop to tell whether it ends a sentence.
-_CONTEXT = 80
+# Where a sentence may end. Only the few that are wanted as cuts are put to the segmenter, each with its context.
+_STOP = re.compile(
+    r"[.!?…。！？।॥؟۔።](?:(?<=[.!?…])[^\s.!?…]{0,12}+(?: ?\[[\d,–-]{1,20}\])?(?=\s)|(?<![.!?…])[”’」』）》]*+)"
+)
+_BEFORE_STOP, _AFTER_STOP = 160, 60
+_MARGIN = 16
 
 
 class Cuts:
     """The structure of one text. Sentences and words are found only where they are asked for."""
 
-    def __init__(self, source: str | Document) -> None:
+    def __init__(self, source: "str | Document") -> None:
         if isinstance(source, str):
             self.text = text = source
             headings = list(_markdown_headings(text))
@@ -47,29 +55,40 @@ class Cuts:
         match = _NOT_SPACE.search(self.text, offset)
         return match.start() if match else len(self.text)
 
-    def structural(self, low: int, high: int) -> Iterator[list[int]]:
-        """The cuts in `(low, high]` before headings, after paragraphs, after sentences, and at the ends of lines."""
-        for cuts in self._kinds(low, high):
-            # A heading belongs with the text under it.
-            yield [cut for cut in cuts if low < cut <= high and cut not in self._after_heading]
+    def structural(self, low: int, high: int) -> Iterator[int]:
+        """The cuts in `(low, high]` that are better than a word's end: best kind first, and then latest first."""
+        # A heading belongs with the text under it.
+        return (cut for cut in self._by_kind(low, high) if cut not in self._after_heading)
+
+    def sentences(self, low: int, high: int) -> Iterator[int]:
+        """The cuts in `(low, high]` after sentences and paragraphs, in order."""
+        return merge(self._sentence_ends(self._find(_STOP, low, high)), _within(self._paragraphs, low, high))
 
     def words(self, low: int, high: int) -> list[int]:
         """The cuts in `(low, high]` after words, or else after the clauses of a script without spaces."""
-        ends = [match.end() for match in _WORD_END.finditer(self.text, low, high + 1)]
-        return ends or [match.end() for match in _CLAUSE_END.finditer(self.text, low, high)]
+        return self._find(_WORD_END, low, high) or self._find(_CLAUSE_END, low, high)
 
-    def _kinds(self, low: int, high: int) -> Iterator[list[int]]:
-        for cuts in (self._headings, self._paragraphs):
-            yield cuts[bisect_right(cuts, low) : bisect_right(cuts, high)]
-        index = bisect_left(self._paragraphs, low)
-        first = max(low - _CONTEXT, self._paragraphs[index - 1] if index else 0)
-        sentences = [end for _, end in sentence_spans(self.text, first, high + _CONTEXT)]
+    def _by_kind(self, low: int, high: int) -> Iterator[int]:
+        yield from reversed(_within(self._headings, low, high))
+        yield from reversed(_within(self._paragraphs, low, high))
+        stops = self._find(_STOP, low, high)[::-1]
         # Many texts have a paragraph or a speaker's turn on each line, and no blank lines.
-        yield [end for end in sentences if _LINE_END.match(self.text, end)]
-        yield sentences
-        # The sentences within a quotation.
-        yield [match.end() for match in _INNER_STOP.finditer(self.text, low, high + _CONTEXT)]
-        yield [match.end() for match in _LAST_ON_LINE.finditer(self.text, low, high + _CONTEXT)]
+        yield from self._sentence_ends([stop for stop in stops if _LINE_END.match(self.text, stop)])
+        yield from self._sentence_ends(stops)
+        yield from reversed(self._find(_STOP_IN_QUOTATION, low, high))
+        yield from reversed(self._find(_LAST_ON_LINE, low, high))
+
+    def _find(self, pattern: re.Pattern[str], low: int, high: int) -> list[int]:
+        matches = pattern.finditer(self.text, max(0, low - _MARGIN), high + _MARGIN)
+        return [end for end in map(re.Match.end, matches) if low < end <= high]
+
+    def _sentence_ends(self, stops: list[int]) -> Iterator[int]:
+        """Those of `stops` that end a sentence. The first is usually enough; after a few, the rest go together."""
+        for group in filter(None, (stops[:1], stops[1:4], stops[4:])):
+            index = bisect_left(self._paragraphs, min(group))
+            first = max(min(group) - _BEFORE_STOP, self._paragraphs[index - 1] if index else 0)
+            ends = {end for _, end in sentence_spans(self.text, first, self.skip(max(group)) + _AFTER_STOP)}
+            yield from (stop for stop in group if stop in ends)
 
     def _line_start(self, offset: int) -> int:
         """A heading's block may begin after its marker."""
@@ -87,3 +106,7 @@ def _markdown_headings(text: str) -> Iterator[tuple[int, int]]:
             fence = None if fence else match[1]
         elif not fence:
             yield match.start() + 1, match.end()
+
+
+def _within(cuts: list[int], low: int, high: int) -> list[int]:
+    return cuts[bisect_right(cuts, low) : bisect_right(cuts, high)]

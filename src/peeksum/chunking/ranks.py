@@ -47,7 +47,11 @@ def _count_piece(ranks: dict[bytes, int], text: str) -> int:
     merges: list[tuple[int, int, int, int]] = []
 
     def offer(middle: int) -> None:
-        if middle in starts and middle in ends and (rank := ranks.get(piece[starts[middle] : ends[middle]])) is not None:
+        if (
+            middle in starts
+            and middle in ends
+            and (rank := ranks.get(piece[starts[middle] : ends[middle]])) is not None
+        ):
             heapq.heappush(merges, (rank, starts[middle], middle, ends[middle]))
 
     for middle in range(1, len(piece)):

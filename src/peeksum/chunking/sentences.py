@@ -1,8 +1,9 @@
 """Sentence boundaries. sentencex knows abbreviations and initials; the rules here repair its kinds of fault.
 
 It pairs quotation marks at any distance, so one stray mark or apostrophe joins a page into a sentence. It cuts at
-list markers and within "a.B", where no sentence ends. And its time grows with the square of a text that is not ASCII.
-So it is shown short windows without quotation marks or brackets, and is asked only about real stops.
+list markers and within "a.B", where no sentence ends. Outside ASCII its time is quadratic, and a wide space before a
+full stop makes it panic. So it is shown short ASCII windows without quotation marks or brackets, and is asked only
+about real stops.
 """
 
 import re
@@ -12,7 +13,8 @@ import sentencex
 
 _WINDOW = 2000
 _CONTEXT = 60
-_HIDDEN = re.compile(r"""["“”„«»‘()\[\]{}`*_\n\r。！？\ud800-\udfff]|['’](?!\w)|(?<!\w)['’]""")
+_HIDDEN = re.compile(r"""["()\[\]{}`*_\n\r'](?!(?<=\w')\w)""")
+_NOT_ASCII = re.compile(r"[^\0-\x7f]")
 _STOP = re.compile(
     r"""(?=[.!?…。！？।॥؟۔።])(?:
         (?<![.!?…]) (?P<stop>[.!?…]++) (?P<closers>["”’'»)\]*_]*+)
@@ -48,7 +50,7 @@ def sentence_spans(text: str, start: int = 0, end: int | None = None) -> list[tu
     first = len(paragraph) - len(paragraph.lstrip())
     spans = []
     if stops := list(_STOP.finditer(paragraph)):
-        proposed = _proposed_stops(paragraph)
+        proposed = _proposed_stops(paragraph) if any(stop["stop"] for stop in stops) else set()
         enclosed = [offset for match in _ENCLOSED.finditer(paragraph) for offset in (match.start() + 1, match.end())]
         for stop in stops:
             last = stop.end()
@@ -65,7 +67,7 @@ def sentence_spans(text: str, start: int = 0, end: int | None = None) -> list[tu
 
 def _proposed_stops(paragraph: str) -> set[int]:
     """Where sentencex ends its sentences."""
-    shown = _HIDDEN.sub(" ", paragraph)
+    shown = _HIDDEN.sub(" ", paragraph if paragraph.isascii() else _NOT_ASCII.sub(_stand_in, paragraph))
     stops = set()
     for low in range(0, len(shown), _WINDOW):
         offset = max(0, low - _CONTEXT)
@@ -74,6 +76,13 @@ def _proposed_stops(paragraph: str) -> set[int]:
             if low < stop <= low + _WINDOW:
                 stops.add(stop)
     return stops
+
+
+def _stand_in(match: re.Match[str]) -> str:
+    character = match[0]
+    if character.isalnum():
+        return "x" if character.islower() else "X"
+    return {"’": "'", "…": ".", "–": "-", "—": "-"}.get(character, " ")
 
 
 def _ends_sentence(paragraph: str, first: int, stop: re.Match[str], proposed: set[int]) -> bool:
@@ -98,7 +107,8 @@ def _ends_sentence(paragraph: str, first: int, stop: re.Match[str], proposed: se
         # A footnote's number, unless it is the rest of "3.14" or "v1.2".
         is_prose = word.isalpha() and len(word) > 2
         return following[:1].isupper() and (is_prose or bool(stop["closers"]) or paragraph[stop.start() - 1] == ")")
-    if following[:1].isupper() and (_is_no_abbreviation(word) or stop["closers"] not in ("", ")")):
+    is_opening = following[:1].isalpha() and not is_lower
+    if is_opening and (_is_no_abbreviation(word) or stop["closers"] not in ("", ")")):
         return True
     return stop.end("stop") in proposed
 

@@ -2,16 +2,20 @@
 
 import unicodedata
 from bisect import bisect_left
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from itertools import chain
+from typing import TYPE_CHECKING
 
 from peeksum.chunking.counter import TokenCounter
 from peeksum.chunking.cuts import Cuts
 from peeksum.errors import ConfigError
-from peeksum.reading.document import Document
 
-# A better kind of cut is not worth a chunk smaller than this share of the limit.
-_SMALLEST = 0.25
+if TYPE_CHECKING:
+    from peeksum.reading import Document
+
+# Shares of the limit. A better kind of cut is not worth a small chunk, and a whole sentence not a tiny last one.
+_SMALL, _TINY = 0.25, 0.1
 # A probe looks this far back for the end of a word, since a counter has whole words in its cache.
 _LONG_WORD = 40
 
@@ -27,7 +31,7 @@ class Chunk:
 
 
 def split(
-    text: str | Document, counter: TokenCounter | Callable[[str], int], max_tokens: int = 512, overlap: int = 0
+    text: "str | Document", counter: TokenCounter | Callable[[str], int], max_tokens: int = 512, overlap: int = 0
 ) -> list[Chunk]:
     """Chunks of at most `max_tokens`, cut at headings, else paragraphs, else sentences, else words.
 
@@ -52,13 +56,12 @@ class _Splitter:
     def __init__(self, cuts: Cuts, count: Callable[[str], int], limit: int, overlap: int) -> None:
         self.cuts, self.text, self.count, self.limit, self.overlap = cuts, cuts.text, count, limit, overlap
         self.last = cuts.trim(len(self.text))
-        self.smallest = int(limit * _SMALLEST)
         self.width = 4.0  # characters per token, as last seen
 
     def chunks(self) -> Iterator[Chunk]:
-        start = fresh = self.cuts.skip(0)
+        chunk, fresh = None, self.cuts.skip(0)
         while fresh < self.last:
-            chunk = self._chunk(start, fresh) or self._chunk(fresh, fresh)
+            chunk = next(filter(None, (self._chunk(start, fresh) for start in self._starts(chunk, fresh))), None)
             if chunk is None:
                 raise ConfigError(
                     f"max_tokens: {self.limit} is too few for the character {self.text[fresh]!a} at offset {fresh}. "
@@ -66,7 +69,6 @@ class _Splitter:
                 )
             yield chunk
             fresh = self.cuts.skip(chunk.end)
-            start = self._overlap_start(chunk, fresh) if self.overlap and fresh < self.last else fresh
 
     def _tokens(self, start: int, end: int) -> int:
         return self.count(self.text[start:end])
@@ -117,54 +119,67 @@ class _Splitter:
         """Places to end a chunk, best first."""
         if reach == self.last:
             yield reach
-        low = fresh + int((reach - fresh) * _SMALLEST)
-        high = self._leave_enough(low, reach)
-        for cuts in self.cuts.structural(low, high):
-            yield from reversed(cuts)
-        # A short chunk is better than a broken sentence, if the sentence then fits.
-        for cuts in self.cuts.structural(fresh, low):
-            if cuts and self._ends_whole(self.cuts.skip(cuts[-1])):
-                yield cuts[-1]
+        low = fresh + max(0, int((reach - fresh) * _SMALL))
+        high = self._leaving(self.limit * _SMALL, low, reach)
+        yield from self.cuts.structural(low, high)
+        # A small chunk, here or at the end, is better than breaking a sentence that could stay whole.
+        if (early := next(self.cuts.structural(fresh, low), None)) and self._fits_whole(early, self.cuts.structural):
+            yield early
+        if high < reach:
+            yield from self.cuts.structural(high, self._leaving(self.limit * _TINY, high, reach))
         yield from reversed(self.cuts.words(low, high))
-        if (words := self.cuts.words(fresh, low)) and self._word_fits(self.cuts.skip(words[-1])):
+        yield from self.cuts.words(high, reach)
+        if (words := self.cuts.words(fresh, low)) and self._fits_whole(words[-1], self.cuts.words):
             yield words[-1]
+        if start < fresh and self._fits_whole(fresh, self.cuts.words):
+            return  # a shorter overlap is better than a broken word
         ends = range(self.cuts.trim(high), fresh, -1)
-        yield from (end for end in ends if self._is_between_characters(end))
+        yield from filter(self._is_between_characters, ends)
         yield from (end for end in ends if not self.text[end - 1].isspace())
         yield fresh + 1
 
-    def _leave_enough(self, low: int, reach: int) -> int:
-        """The latest cut up to `reach` that does not leave a tiny last chunk."""
-        if self.last - reach > reach - low or self._tokens(self.cuts.skip(reach), self.last) >= self.smallest:
-            return reach
-        too_late = bisect_left(
-            range(low, reach), True, key=lambda cut: self._tokens(self.cuts.skip(cut), self.last) < self.smallest
-        )
-        return low + too_late - 1 if too_late > 1 else reach
+    def _leaving(self, tokens: float, low: int, high: int) -> int:
+        """The latest cut up to `high` that leaves `tokens` for the last chunk, or `high` if none after `low` does."""
 
-    def _ends_whole(self, start: int) -> bool:
-        reach = self._reach(start)
-        return reach == self.last or any(self.cuts.structural(start, reach))
+        def is_late(cut: int) -> bool:
+            return self._tokens(self.cuts.skip(cut), self.last) < tokens
 
-    def _word_fits(self, start: int) -> bool:
+        if self.last - high > self.limit * self.width or not is_late(high):
+            return high
+        in_time = bisect_left(range(low + 1, high), True, key=is_late)
+        return low + in_time if in_time else high
+
+    def _fits_whole(self, cut: int, ends: Callable[[int, int], Iterable[int]]) -> bool:
+        """Whether a chunk that began after `cut` would reach one of `ends`."""
+        start = self.cuts.skip(cut)
         reach = self._reach(start)
-        return reach == self.last or bool(self.cuts.words(start, reach))
+        return reach == self.last or any(ends(start, reach))
 
     def _is_between_characters(self, end: int) -> bool:
         """Not inside a letter with its accents, or an emoji with its joiners."""
         before, after = self.text[end - 1], self.text[end : end + 1] or " "
         return not (before.isspace() or "\u200d" in (before, after) or unicodedata.category(after)[0] == "M")
 
-    def _overlap_start(self, chunk: Chunk, fresh: int) -> int:
-        """Where the longest run of whole sentences, else of words, that ends `chunk` and fits the overlap begins."""
-        offsets = range(chunk.start + 1, chunk.end)
-        earliest = offsets.start + bisect_left(offsets, True, key=lambda at: self._tokens(at, chunk.end) <= self.overlap)
-        low = max(chunk.start, self.cuts.trim(earliest) - 1)
-        cuts = sorted(cut for kind in self.cuts.structural(low, chunk.end - 1) for cut in kind)
+    def _starts(self, previous: Chunk | None, fresh: int) -> Iterator[int]:
+        """Places to begin a chunk, with less and less overlap."""
+        overlap = self.overlap
+        while previous and overlap:
+            if (start := self._overlap_start(previous, overlap)) is None:
+                break
+            yield start
+            overlap //= 2
+        yield fresh
+
+    def _overlap_start(self, chunk: Chunk, overlap: int) -> int | None:
+        """Where the longest run of whole sentences, else of words, that ends `chunk` and fits `overlap` begins."""
+
+        def fits(start: int) -> bool:
+            return start < chunk.end and self._tokens(start, chunk.end) <= overlap
+
+        earliest = chunk.start + 1 + bisect_left(range(chunk.start + 1, chunk.end), True, key=fits)
+        # A whole word may be fewer tokens than its tail, and mislead the search by that much.
+        low = max(chunk.start, self.cuts.trim(earliest) - _LONG_WORD)
         words = self.cuts.words(low, chunk.end - 1)
-        unspaced = [] if self.text[chunk.end].isspace() else [earliest]
-        for cut in (*cuts, *words, *unspaced):
-            start = self.cuts.skip(cut)
-            if start < chunk.end and self._tokens(start, chunk.end) <= self.overlap:
-                return start
-        return fresh
+        is_unspaced = not self.text[chunk.end].isspace() or (not words and chunk.end - chunk.start > _LONG_WORD)
+        cuts = chain(self.cuts.sentences(low, chunk.end - 1), words, [earliest] if is_unspaced else [])
+        return next(filter(fits, map(self.cuts.skip, cuts)), None)

@@ -33,7 +33,11 @@ def count(
     name, counter = load_counter(tokenizer)
     for document in documents(inputs, as_json):
         tokens = counter.count(document.text)
-        show(json.dumps({"id": document.id, "tokens": tokens, "tokenizer": name}) if as_json else f"{tokens}\t{document.id}")
+        show(
+            json.dumps({"id": document.id, "tokens": tokens, "tokenizer": name})
+            if as_json
+            else f"{tokens}\t{document.id}"
+        )
 
 
 def load_counter(tokenizer: str | None) -> tuple[str, "TokenCounter"]:

@@ -12,7 +12,7 @@
 #endif
 #define FIRST_CAPACITY ((1 << 13) / CACHE_DIVISOR)
 #define LAST_CAPACITY ((1 << 19) / CACHE_DIVISOR)
-#define MOST_LONGER ((1 << 17) / CACHE_DIVISOR)
+#define MOST_LONGER (200000 / CACHE_DIVISOR)
 #define MOST_LONGER_BYTES ((8 << 20) / CACHE_DIVISOR)
 
 Cache *cache_new(bool full_size) {

@@ -48,7 +48,7 @@ static inline bool holds(const Table *table, const Slot *slot, const uint8_t *ke
 
 /* The slot that holds the key, or the empty one where it belongs. */
 static inline Slot *find(const Table *table, size_t bit, uint64_t head, const uint8_t *key, size_t size) {
-    for (size_t index = bit / 4;; index = (index + 1) & (table->capacity - 1)) {
+    for (size_t index = bit / 8;; index = (index + 1) & (table->capacity - 1)) {
         Slot *slot = table->slots + index;
         if (!slot->tail || (slot->head == head && holds(table, slot, key, size))) return slot;
     }
@@ -63,13 +63,16 @@ uint32_t table_get(const Table *table, const uint8_t *key, size_t size) {
     return slot->tail ? slot->value : ABSENT;
 }
 
+/* The filter stops most of the searches that a full table would make long. */
+static inline size_t most_entries(size_t capacity) { return capacity / 16 * 13; }
+
 bool table_reserve(Table *table, size_t entries) {
-    if (entries <= table->capacity / 2) return true;
+    if (entries <= most_entries(table->capacity)) return true;
     if (entries > (size_t)1 << 26) return false;
     Table grown = *table;
-    for (grown.capacity = 64; grown.capacity / 2 < entries;) grown.capacity *= 2;
+    for (grown.capacity = 64; most_entries(grown.capacity) < entries;) grown.capacity *= 2;
     grown.slots = allocate_slots(grown.capacity * sizeof(Slot));
-    grown.filter = calloc(grown.capacity / 2, 1);
+    grown.filter = calloc(grown.capacity, 1);
     if (!grown.slots || !grown.filter) {
         free(grown.slots);
         free(grown.filter);
@@ -78,7 +81,7 @@ bool table_reserve(Table *table, size_t entries) {
     for (size_t old = 0; old < table->capacity; old++) {
         Slot slot = table->slots[old];
         if (!slot.tail) continue;
-        size_t bit = bit_of(&grown, slot.head, slot.tail), index = bit / 4;
+        size_t bit = bit_of(&grown, slot.head, slot.tail), index = bit / 8;
         while (grown.slots[index].tail) index = (index + 1) & (grown.capacity - 1);
         grown.slots[index] = slot;
         grown.filter[bit / 8] |= (uint8_t)(1 << bit % 8);
@@ -125,7 +128,7 @@ bool table_put(Table *table, const uint8_t *key, size_t size, uint32_t value) {
 }
 
 size_t table_bytes(const Table *table) {
-    return table->capacity * sizeof(Slot) + table->capacity / 2 + table->keys_capacity;
+    return table->capacity * sizeof(Slot) + table->capacity + table->keys_capacity;
 }
 
 void table_clear(Table *table) {

@@ -15,7 +15,7 @@ typedef struct {
 
 typedef struct {
     Slot *slots;
-    uint8_t *filter; /* four bits for each slot: small enough to stay in cache, and most absent keys stop here */
+    uint8_t *filter; /* eight bits for each slot: small enough to stay in cache, and most absent keys stop here */
     size_t capacity, used;
     uint8_t *keys;
     size_t keys_capacity, keys_used;
@@ -36,7 +36,7 @@ static inline uint64_t hash_words(uint64_t low, uint64_t high) {
     return mixed * 0xD6E8FEB86659FD93u >> 32;
 }
 
-static inline size_t filter_bit(const Table *table, uint64_t hash) { return hash & (4 * table->capacity - 1); }
+static inline size_t filter_bit(const Table *table, uint64_t hash) { return hash & (8 * table->capacity - 1); }
 
 /* Zeroed memory for slots that are read at random, or NULL. It is released by free(). */
 void *allocate_slots(size_t bytes);
@@ -51,7 +51,7 @@ static inline uint32_t table_get_padded(const Table *table, const uint8_t *key, 
     uint64_t hash = hash_words(head, size);
     size_t bit = filter_bit(table, hash);
     if (!(table->filter[bit / 8] >> bit % 8 & 1)) return ABSENT;
-    for (size_t index = bit / 4;; index = (index + 1) & (table->capacity - 1)) {
+    for (size_t index = bit / 8;; index = (index + 1) & (table->capacity - 1)) {
         const Slot *slot = table->slots + index;
         if (slot->head == head && slot->tail == size) return slot->value;
         if (!slot->tail) return ABSENT;
