@@ -5,6 +5,7 @@ from statistics import fmean
 import numpy as np
 import pytest
 from rouge_score.rouge_scorer import RougeScorer
+from threadpoolctl import threadpool_limits
 
 from peeksum import Pipeline
 from peeksum.chunking.salience import SalienceModel
@@ -133,7 +134,8 @@ def test_folds_test_no_document_on_a_model_that_saw_it_in_any_data_set(jsonl, tm
     again = [row | {"id": f"again-{row['id']}", "query": "What will it cost?"} for row in sample_rows]
     datasets = [{"path": jsonl(sample_rows), "limit": 3}, {"path": jsonl(again, "again.jsonl"), "limit": 3}]
     plan = {"datasets": datasets, "strategies": ["extract"], "cold_start": False, "folds": 2}
-    found = evaluate(plan, tmp_path)
+    with threadpool_limits(1):  # on a busy machine, scikit-learn's threads spin for a minute
+        found = evaluate(plan, tmp_path)
     tested = [(SalienceModel.load(config.select.salience), document) for config, document in calls[-6:]]
     for model, document in tested:
         assert not model.was_fitted_on(document.text)

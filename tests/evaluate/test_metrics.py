@@ -18,7 +18,7 @@ def test_english_with_symbols_scores_as_in_rouge_score():
 
 
 def test_lsum_forgives_the_order_of_sentences_and_l_does_not():
-    reference = metrics.sentence_per_line("Dr. Lee fed the cats. Rain fell all day.")
+    reference = metrics.sentence_per_line("Dr. Lee fed the cats.\u00a0Rain fell all day.")
     assert reference == "Dr. Lee fed the cats.\nRain fell all day."
     swapped = reference.split("\n")[::-1]
     scores = metrics.rouge(" ".join(swapped), swapped, [reference])

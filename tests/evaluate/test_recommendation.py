@@ -18,6 +18,7 @@ def outcome(budget=None, **strategies):
     wording = "words generated_share novel_unigrams novel_bigrams repeated_trigrams unsupported ban_violations"
     records = [
         {
+            "dataset": "x",
             "strategy": name,
             "scores": dict.fromkeys(["rouge1", "rouge2", "rougeL", "rougeLsum", *wording.split()], score or 0.0),
             "seconds": {"total": seconds if score else 0.001},

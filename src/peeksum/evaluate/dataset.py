@@ -1,5 +1,6 @@
 """How an experiment names a data set."""
 
+import unicodedata
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -17,9 +18,10 @@ def _readable(value: int) -> int:
 
 
 def _printable(name: str) -> str:
-    if not name.strip() or not name.isprintable():
-        raise ValueError(f"{name!r} is not a name. Use one line of printable text")
-    return name.strip()
+    name = " ".join(name.split())
+    if not name or any(unicodedata.category(character) in ("Cc", "Cs") for character in name):
+        raise ValueError(f"{name!r} is not a name. Use text without control characters")
+    return name
 
 
 Format = Annotated[int, Field(ge=1), AfterValidator(_readable)]

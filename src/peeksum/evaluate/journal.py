@@ -34,6 +34,8 @@ def claimed(folder: Path) -> Iterator[None]:
             yield
     except Timeout:
         raise ConfigError(f"{folder}: another run is writing here. Wait for it, or choose another folder.") from None
+    except BrokenPipeError:  # from the progress lines, not from the folder
+        raise
     except OSError as error:
         cause = error.strerror or first_line(error)
         raise ConfigError(f"{error.filename or folder}: {cause}. Give a writable folder with room to spare.") from error

@@ -65,7 +65,8 @@ def rouge(summary: str, sentences: Sequence[str], references: Sequence[str]) -> 
 
 def sentence_per_line(text: str) -> str:
     """The form that ROUGE-Lsum needs. A line break that is already there is kept."""
-    return "\n".join(line[start:end] for line in text.splitlines() for start, end in sentence_spans(line))
+    lines = (" ".join(line.split()) for line in text.splitlines())
+    return "\n".join(line[start:end] for line in lines for start, end in sentence_spans(line))
 
 
 def signature(tokenizers: Iterable[str]) -> str:

@@ -57,7 +57,9 @@ def recommend(comparison: Comparison, settings: Settings) -> Recommendation:
     elif others := [row["strategy"] for row in equals if row is not best]:
         reason += f" It cannot be told apart from {', '.join(others)}, and is the fastest of them."
     elif len(candidates) > 1 and best["documents"] >= FEWEST_TO_TELL_APART:
-        reason += f" Its lead over each of the others is significant (p < {SIGNIFICANCE})."
+        reason += f" It beats each of the other candidates (p < {SIGNIFICANCE})."
+    if slow := [row["strategy"] for row in working if row not in fitting]:
+        reason += f" Over the budget: {', '.join(slow)}."
     if passed_over := [row["strategy"] for row in fitting if row["failed"] > fewest]:
         reason += f" Left out for failing on more documents: {', '.join(passed_over)}."
     if len(candidates) > 1 and best["documents"] < FEWEST_TO_TELL_APART:

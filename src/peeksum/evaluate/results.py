@@ -1,5 +1,6 @@
 """From the records of single summaries to a row of figures for each strategy."""
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from statistics import fmean
@@ -47,7 +48,7 @@ def compare(dataset: str, records: Sequence[Record], experiment: Experiment, col
             {"dataset": dataset, "strategy": name, "documents": len(own), "failed": len(own) - len(finished)}
             | _quality(own, seed)
             | {"baseline": baseline, "metric": metric}
-            | _estimate("difference", differences, seed)
+            | _estimate("difference", differences, own, seed)
             | {"p_value": paired_p_value(differences, seed), "pareto": False}
             | _latency(finished or own)  # when nothing finished, the time that it took to fail
             | {column: cold.get(name, {}).get(column) for column in _COLD}
@@ -68,15 +69,18 @@ def stages(rows: Sequence[Row]) -> list[str]:
     return [*dict.fromkeys(key.removeprefix("seconds_") for row in rows for key in row if key.startswith("seconds_"))]
 
 
-def _estimate(name: str, values: Sequence[float], seed: int) -> Row:
-    low, high = interval(values, seed)
+def _estimate(name: str, values: Sequence[float], records: Sequence[Record], seed: int) -> Row:
+    by_dataset = defaultdict(list)
+    for value, record in zip(values, records, strict=True):
+        by_dataset[record["dataset"]].append(value)
+    low, high = interval(list(by_dataset.values()), seed)
     return {name: fmean(values), f"{name}_low": low, f"{name}_high": high}
 
 
 def _quality(records: Sequence[Record], seed: int) -> Row:
     row: Row = {}
     for kind in ROUGE:
-        row |= _estimate(kind, [record["scores"][kind] for record in records], seed)
+        row |= _estimate(kind, [record["scores"][kind] for record in records], records, seed)
     return row
 
 

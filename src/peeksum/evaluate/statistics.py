@@ -1,6 +1,7 @@
 """Intervals, paired tests and the Pareto front."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from scipy import stats
@@ -14,12 +15,21 @@ FEWEST_FOR_PERCENTILE = {50: 5, 95: 20, 99: 100}
 _BATCH = 500
 
 
-def interval(values: Sequence[float], seed: int) -> tuple[float, float]:
-    """The 95% percentile-bootstrap interval of the mean."""
+def interval(groups: Sequence[Sequence[float]], seed: int) -> tuple[float, float]:
+    """The 95% percentile-bootstrap interval of the mean of all values.
+
+    Each group is resampled by itself: how many documents each data set gives is chosen, and not left to chance.
+    """
+    values = [value for group in groups for value in group]
     if len(set(values)) == 1:
         return values[0], values[0]
+
+    def mean(*resampled: np.ndarray, axis: int) -> Any:
+        return sum(group.sum(axis) for group in resampled) / len(values)
+
+    samples = groups if min(map(len, groups)) > 1 else [values]  # a group of one would never vary
     low, high = stats.bootstrap(
-        (values,), np.mean, n_resamples=RESAMPLES, batch=_BATCH, method="percentile", rng=seed
+        samples, mean, n_resamples=RESAMPLES, batch=_BATCH, method="percentile", rng=seed
     ).confidence_interval
     return float(low), float(high)
 

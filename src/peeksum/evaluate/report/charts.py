@@ -31,7 +31,7 @@ def rouge_against_latency(comparison: Comparison, settings: Settings) -> Figure:
         keys.append((point, row["strategy"] + (f" ({row['failed']} failed)" if row["failed"] else "")))
     if front := sorted((max(row["p50_seconds"], _SHORTEST), row[metric]) for row in rows if row["pareto"]):
         seconds, scores = zip(*front, strict=True)
-        [line] = axes.step(seconds, scores, "o--", where="post", color="#888888", linewidth=1, ms=14, mfc="none")
+        [line] = axes.plot(seconds, scores, "o--", color="#888888", linewidth=1, ms=14, mfc="none")
         keys.append((line, "Pareto front"))
     if budget := settings.latency_budget:
         keys.append((axes.axvline(budget, color="#b00020", linestyle=":"), f"budget, {budget:g} s"))
@@ -43,7 +43,8 @@ def rouge_against_latency(comparison: Comparison, settings: Settings) -> Figure:
     axes.xaxis.set_minor_formatter(NullFormatter())
     axes.set_xlabel("Time per document: median, and out to p95 (log scale)")
     axes.set_ylabel(f"{METRIC_NAMES[metric]} F1, with its 95% interval")
-    axes.set_title(f"{comparison.dataset}: {rows[0]['documents']} documents", loc="left", fontsize=10)
+    sources = dict.fromkeys(record["dataset"] for record in comparison.records[rows[0]["strategy"]])
+    axes.set_title(f"{rows[0]['documents']} documents of {', '.join(sources)}", loc="left", fontsize=10)
     axes.grid()
     axes.legend(*zip(*keys, strict=True), loc="upper left", bbox_to_anchor=(1.01, 1), labelspacing=0.8)
     return figure

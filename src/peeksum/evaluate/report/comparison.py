@@ -7,7 +7,7 @@ from peeksum.evaluate.findings import Evaluation
 from peeksum.evaluate.recommendation import METRIC_NAMES
 from peeksum.evaluate.report.charts import rouge_against_latency, time_by_stage
 from peeksum.evaluate.report.page import render
-from peeksum.evaluate.statistics import FEWEST_FOR_PERCENTILE, RESAMPLES, SIGNIFICANCE
+from peeksum.evaluate.statistics import FEWEST_FOR_PERCENTILE, FEWEST_TO_TELL_APART, RESAMPLES, SIGNIFICANCE
 
 _MOST_NOTICES = 20
 
@@ -41,6 +41,7 @@ def render_report(evaluation: Evaluation, run: dict[str, Any], files: dict[str, 
         more_notices=max(0, len(notices) - _MOST_NOTICES),
         names=METRIC_NAMES,
         fewest=FEWEST_FOR_PERCENTILE,
+        testable=FEWEST_TO_TELL_APART,
         resamples=RESAMPLES,
         significance=SIGNIFICANCE,
     )

@@ -1,9 +1,11 @@
 """One self-contained HTML page from a template. Every value is escaped unless it is a chart."""
 
+import re
 from pathlib import Path
 from typing import Any
 
 import jinja2
+from markupsafe import Markup, escape
 
 from peeksum.evaluate.recommendation import duration
 
@@ -16,7 +18,7 @@ def render(template: str, **values: Any) -> bytes:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters.update(duration=_duration, figure=_figure)
+    environment.filters.update(duration=_duration, figure=_figure, code=_code)
     return environment.get_template(template).render(values).encode(errors="backslashreplace")
 
 
@@ -26,3 +28,8 @@ def _duration(seconds: float | None) -> str:
 
 def _figure(value: float | None, spec: str = ".1f") -> str:
     return "–" if value is None else format(value, spec)
+
+
+def _code(message: str) -> Markup:
+    """A message for the terminal, with its backticks as code."""
+    return Markup(re.sub("`([^`]+)`", r"<code>\1</code>", str(escape(message))))
