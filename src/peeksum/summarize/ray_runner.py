@@ -9,6 +9,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict
 from itertools import chain
+from pathlib import Path
 from typing import Any
 from unittest import mock
 
@@ -140,7 +141,7 @@ def _connected(address: str) -> Iterator[Any]:
     try:
         # Even with the dashboard and usage statistics off, Ray's API server asks the cloud providers' metadata
         # addresses where it is running. No setting stops that, and nothing here needs the server.
-        with mock.patch.object(ray._private.node.Node, "start_api_server"):
+        with mock.patch.object(ray._private.node.Node, "start_api_server"), _hushed():
             ray.init(
                 address,
                 include_dashboard=False,
@@ -168,6 +169,19 @@ def _connected(address: str) -> Iterator[Any]:
         ) from error
     finally:
         ray.shutdown()
+
+
+@contextmanager
+def _hushed() -> Iterator[None]:
+    """Ray's native code writes notices to stderr as it starts, whatever the log level."""
+    saved = os.dup(2)
+    try:
+        with Path(os.devnull).open("wb") as nowhere:
+            os.dup2(nowhere.fileno(), 2)
+        yield
+    finally:
+        os.dup2(saved, 2)
+        os.close(saved)
 
 
 def _check_address(address: str) -> None:

@@ -1,0 +1,134 @@
+"""A real local Ray, always in a network namespace that has nothing but loopback."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+from contextlib import suppress
+
+import psutil
+import pytest
+
+pytest.importorskip("ray.data", reason="needs the extra `ray`")
+
+from peeksum.errors import ConfigError
+from peeksum.summarize.config import load_config
+from peeksum.summarize.ray_runner import _allotment
+
+WITH_A_CLUSTER = """
+import json, subprocess, sys
+import psutil
+from peeksum.summarize.ray_runner import Summarizer, _connected
+
+class Observed(Summarizer):
+    def __call__(self, batch):
+        table = super().__call__(batch)
+        return table.append_column("threads", [[self._pipeline.config.model.threads] * len(table)])
+
+model, report = sys.argv[1:]
+text = open(report, encoding="utf-8").read()[300:3000]
+with _connected("local") as ray:
+    from ray._common.usage.usage_lib import usage_stats_enabled
+    commands = [" ".join(child.cmdline()) for child in psutil.Process().children()]
+    found = {"statistics": usage_stats_enabled(), "api_server": any("/dashboard.py" in line for line in commands)}
+    found["address"] = ray.get_runtime_context().gcs_address
+    dataset = ray.data.from_items([{"ID": 1, "Document": text}, {"ID": 2, "Document": None}], override_num_blocks=1)
+    found["rows"] = dataset.map_batches(
+        Observed,
+        fn_constructor_args=("truncate", {"model.name": model}),
+        compute=ray.data.ActorPoolStrategy(size=1),
+        num_cpus=1,
+    ).take_all()
+    command = [sys.executable, "-m", "peeksum", "summarize", report, "--model", "/no/such", "--ray", found["address"]]
+    done = subprocess.run(command, capture_output=True, text=True)
+    found["joined"] = [done.returncode, done.stderr]
+print(json.dumps(found))
+"""
+
+
+@pytest.fixture
+def isolated():
+    """Start Python in a private network, and end whatever it leaves running."""
+    as_root = [] if os.name != "posix" or os.geteuid() == 0 else ["--map-root-user"]
+    prefix = ["unshare", "--net", *as_root, "sh", "-c", 'ip link set lo up && exec "$@"', "sh"]
+    if not shutil.which("unshare") or subprocess.run([*prefix, "true"], capture_output=True).returncode:
+        pytest.skip("cannot make a network namespace: needs Linux, unshare, ip and the right to use them")
+    started = []
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as short:  # a socket's path holds 107 bytes
+        settings = {"HOME": short, "RAY_TMPDIR": short, "RAY_USAGE_STATS_ENABLED": "0"}
+
+        def start(*args):
+            pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+            started.append(psutil.Popen([*prefix, sys.executable, *args], env=os.environ | settings, **pipes))
+            return started[-1]
+
+        yield start
+        for process in started:
+            with suppress(psutil.NoSuchProcess):
+                for member in [*process.children(recursive=True), process]:
+                    member.kill()
+
+
+def test_a_resumed_run_survives_its_workers_and_matches_a_local_one(
+    isolated, cli, records, outcomes, wait_for_lines, tmp_path
+):
+    lines = records(200)
+    lines[2] = lines[30] = "not JSON\n"
+    source, local, out = tmp_path / "in.jsonl", tmp_path / "local.jsonl", tmp_path / "out.jsonl"
+    source.write_text("".join(lines))
+    arguments = ["summarize", source, "-c", "extract", "--words", "40", "--cite", "-o"]
+    cli(*arguments, local)
+    out.write_text("".join(local.read_text().splitlines(keepends=True)[:10])[:-20])
+
+    process = isolated("-m", "peeksum", *arguments, out, "--ray")
+    wait_for_lines(process, out, 20)
+    process.suspend()  # so that there is still work to hand out, however slow this test is
+    workers = [child for child in process.children(recursive=True) if child.name().startswith("ray::MapWorker")]
+    written = out.read_bytes().count(b"\n")
+    for worker in workers:
+        worker.kill()
+    process.resume()
+    _, said = process.communicate(timeout=300)
+
+    assert workers
+    assert written < len(lines)
+    assert process.returncode == 1
+    assert "190 summarized, 2 failed, 8 already in" in said
+    assert [line for line in said.splitlines() if not line.startswith(("So far", "Done", "error: "))] == []
+    assert outcomes(out) == outcomes(local)
+
+
+def test_map_batches_and_an_address_work_on_a_private_ray(isolated, tiny_bart, report_file):
+    printed, said = isolated("-c", WITH_A_CLUSTER, tiny_bart, report_file).communicate(timeout=300)
+    assert printed, said
+    found = json.loads(printed.splitlines()[-1])
+    good, bad = found["rows"]
+    assert (good["id"], good["error"], good["threads"]) == ("1", None, 1)
+    assert json.loads(good["result"])["engine"] == "ctranslate2"
+    assert (bad["summary"], bad["error"][:3]) == (None, "2: ")
+    assert (found["statistics"], found["api_server"]) == (False, False)
+    assert found["address"].startswith("127.0.0.1:")
+    status, message = found["joined"]
+    [line] = message.splitlines()
+    assert status == 2
+    assert line.startswith("error: /no/such: ")
+
+
+def test_a_dead_address_is_one_line(isolated, report_file):
+    process = isolated("-m", "peeksum", "summarize", report_file, "-c", "lead", "--ray", "127.0.0.1:6379")
+    [line] = process.communicate(timeout=300)[1].splitlines()
+    assert process.returncode == 2
+    assert "nothing answers" in line
+
+
+def test_actors_are_sized_to_fit_the_nodes():
+    nodes = [{"CPU": 0.0}, {"CPU": 5.0}, {"CPU": 8.0, "GPU": 1.0}]
+    assert _allotment(load_config("extract"), nodes) == (1, 0, 13)
+    assert _allotment(load_config("select"), nodes) == (2, 0, 6)
+    assert _allotment(load_config("select"), [{"CPU": 1.0}]) == (1, 0, 1)
+    assert _allotment(load_config("select", {"model.threads": 6}), nodes) == (6, 0, 1)
+    assert _allotment(load_config("select", {"model.device": "cuda"}), nodes) == (2, 1, 1)
+    with pytest.raises(ConfigError, match="GPU"):
+        _allotment(load_config("select", {"model.device": "cuda"}), nodes[:2])
