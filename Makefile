@@ -3,7 +3,7 @@ BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --disable-pip-version-check -c constraints.txt
 BUILD_INPUTS := pyproject.toml setup.py constraints.txt $(wildcard src/peeksum/chunking/native/*)
 
-.PHONY: demo install test lint
+.PHONY: demo install test lint fuzz
 
 demo: .venv/.peeksum
 	$(BIN)/peeksum summarize examples/estuary-report.md
@@ -17,6 +17,9 @@ lint: install
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy src
+
+fuzz:
+	sh tests/chunking/fuzz/run.sh
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv
