@@ -12,7 +12,7 @@ from peeksum.hub import model_folder
 
 AWKWARD = [
     *" \t\n\r\v\f\x1c\x85\xa0\u1680\u2003\u2028\u2029\u3000\u200b\u200d\ufeff\xad\x00\x7f\ufffd",
-    *"'’\".,!?-_<>/$(…▁´‗`{",
+    *"'’\".,!?-_<>/$(…▁´‗`{}\\∑",
     *"asdmtlvreSDMTLVREſKİßéΩжʼ中文あ한กำﾞﬁͺ\u0301\u093f\u1100\u1161\u0600",
     *"0179٣५²½Ⅷ𝟘",
     *["😀", "👩‍👩‍👧", "🇫🇷", "\U00010d4a", "\U000323b0", "  ", "\r\n", "\n\n", " \n", "12345", " the", " word"],

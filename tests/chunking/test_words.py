@@ -63,7 +63,10 @@ def test_a_failure_in_the_tokenizer_reaches_the_caller(native):
 
 def test_ordinary_unigram_words_need_no_tokenizer(native, trained):
     tokenizer = ModelTokenizer.load(trained["unigram"])
-    counter, text = native.WordCounter(True, *unigram_vocabulary(tokenizer)), "Permission is\n hereby granted, café"
+    counter, text = (
+        native.WordCounter(True, *unigram_vocabulary(tokenizer)),
+        "Permission is\n hereby granted, café {{α}}",
+    )
     assert counter.count(lambda words: pytest.fail(f"asked about {words}"), text) == len(tokenizer.encode(text))
 
 

@@ -34,6 +34,9 @@ _WORDS = ["It's", "(2,048).", "x=y-z", "café"]
 _SAMPLES = [
     "".join(left + gap + right + " " for left, right in product(_WORDS, repeat=2)).rstrip() for gap in _GAPS
 ] + [f"{gap}one two{gap}" for gap in _GAPS]
+# Latin, Greek and mathematical signs.
+_OFTEN_UNKNOWN = [*range(0x21, 0x180), *range(0x391, 0x3CA), *range(0x2190, 0x2300)]
+# Categories that combine with no neighbour.
 _ORDINARY = {"Lu", "Ll", "Nd", "Pc", "Pd", "Ps", "Pe", "Pi", "Pf", "Po", "Sm", "Sc"}
 
 
@@ -51,17 +54,18 @@ def unigram_vocabulary(tokenizer: ModelTokenizer) -> tuple[list[list[Any]], str]
         _pretokens(tokenizer, sample) != [f"▁{word}" for word in sample.split()] for sample in samples
     ):
         return [], ""
-    pieces = json.loads(tokenizer.raw.model.__getstate__())["vocab"]
+    model = json.loads(tokenizer.raw.model.__getstate__())
+    pieces = model["vocab"]
+    characters = {piece for piece, _ in pieces if len(piece) == 1}
+    if model["unk_id"] is not None and not model["byte_fallback"]:
+        characters.update(map(chr, _OFTEN_UNKNOWN))
     # Added tokens are found before the model sees the text, or are hidden from it.
     added = [token.content for token in tokenizer.raw.get_added_tokens_decoder().values()]
     reserved = {spelling[:1] for token in added for spelling in (token, _normalize(tokenizer, token))}
     alphabet = "".join(
-        piece
-        for piece, _ in pieces
-        if len(piece) == 1
-        and piece not in reserved
-        and unicodedata.category(piece) in _ORDINARY
-        and _normalize(tokenizer, piece) == piece
+        character
+        for character in characters - reserved
+        if unicodedata.category(character) in _ORDINARY and _normalize(tokenizer, character) == character
     )
     return pieces, alphabet
 

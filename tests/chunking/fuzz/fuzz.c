@@ -40,8 +40,10 @@ static Buffer exact_copy(const void *bytes, size_t size) {
 
 static Buffer random_text(size_t most) {
     static const char *const parts[] = {
-        " ", " ", "\n", "\r", "\t", "\v", "'", "'s", "'LL", "'ve", "a", "e", "r", "Z", "the", "1", "2345", ".", "-", "\x1c",
-        "\x7f", /* the rest are not ASCII */ "é", "'ſ", "中", "😀", "٣", "”", "\xc2\xa0", "\xe2\x80\xa8", "\xcc\x81",
+        " ", " ", "\n", "\r", "\t", "\v", "'", "'s", "'LL", "'ve", "a", "e", "r", "Z", "the", "1", "2345", ".",
+        "-", "\x1c", "\x7f",
+        /* The rest are not ASCII. */
+        "é", "'ſ", "中", "😀", "٣", "”", "\xc2\xa0", "\xe2\x80\xa8", "\xcc\x81",
     };
     static uint8_t text[1 << 16];
     const char *chosen[10];

@@ -44,7 +44,7 @@ static inline void load_prefix(const uint8_t *at, size_t size, uint64_t *low, ui
 #if (defined(__SSE2__) || defined(_M_X64)) && !defined(PEEKSUM_PORTABLE)
 #include <emmintrin.h>
 
-static inline __m128i lane(const uint8_t *window, int index) { return _mm_loadu_si128((const __m128i *)window + index); }
+static inline __m128i lane(const uint8_t *window, int at) { return _mm_loadu_si128((const __m128i *)window + at); }
 
 static inline uint64_t top_bits(__m128i a, __m128i b, __m128i c, __m128i d) {
     return (uint64_t)_mm_movemask_epi8(a) | (uint64_t)_mm_movemask_epi8(b) << 16 |

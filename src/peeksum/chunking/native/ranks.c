@@ -104,8 +104,9 @@ static int64_t merge(const Ranks *ranks, const uint8_t *text, size_t size, uint6
         uint32_t before = links[left][BEFORE], after = links[right][AFTER];
         links[left][AFTER] = after;
         links[after][BEFORE] = left;
-        uint32_t onward = after < size ? table_get_padded(&ranks->tokens, text + left, links[after][AFTER] - left) : ABSENT;
-        uint32_t backward = left ? table_get_padded(&ranks->tokens, text + before, after - before) : ABSENT;
+        const Table *tokens = &ranks->tokens;
+        uint32_t onward = after < size ? table_get_padded(tokens, text + left, links[after][AFTER] - left) : ABSENT;
+        uint32_t backward = left ? table_get_padded(tokens, text + before, after - before) : ABSENT;
         enter(tree, size, right, ABSENT);
         enter(tree, size, left, onward);
         if (left) enter(tree, size, before, backward);

@@ -6,6 +6,7 @@
 #define LONGEST_WORD 250
 #define MARKER "\xE2\x96\x81" /* U+2581, which begins every word */
 #define MARKER_SIZE 3
+#define UNKNOWN_PENALTY 10 /* as in SentencePiece and tokenizers */
 
 bool unigram_reserve(Unigram *unigram, size_t pieces) {
     unigram->scores = calloc(pieces + 1, sizeof(double));
@@ -13,10 +14,11 @@ bool unigram_reserve(Unigram *unigram, size_t pieces) {
 }
 
 bool unigram_add(Unigram *unigram, const uint8_t *piece, size_t size, double score) {
+    if (!unigram->added || score < unigram->lowest) unigram->lowest = score;
+    unigram->scores[unigram->added++] = score;
     if (!size) return true;
     if (size > unigram->longest) unigram->longest = size;
-    unigram->scores[unigram->added] = score;
-    return table_put(&unigram->pieces, piece, size, (uint32_t)unigram->added++);
+    return table_put(&unigram->pieces, piece, size, (uint32_t)unigram->added - 1);
 }
 
 void unigram_clear(Unigram *unigram) {
@@ -25,34 +27,41 @@ void unigram_clear(Unigram *unigram) {
     memset(unigram, 0, sizeof(Unigram));
 }
 
+/* A division of the beginning of a word. */
+typedef struct {
+    double score;
+    int count;
+    bool ends_unknown;
+} Path;
+
 /* The length of the best-scoring division of a word into pieces. */
 static int64_t count_word(const Unigram *unigram, const uint8_t *text, size_t size) {
     uint8_t word[MARKER_SIZE + LONGEST_WORD + 16] = MARKER;
-    double best[MARKER_SIZE + LONGEST_WORD + 1];
-    int count[MARKER_SIZE + LONGEST_WORD + 1];
+    Path best[MARKER_SIZE + LONGEST_WORD + 1];
     if (size > LONGEST_WORD) return DEFERRED;
     memcpy(word + MARKER_SIZE, text, size);
     size += MARKER_SIZE;
-    best[0] = count[0] = 0;
-    for (size_t end = 1; end <= size; end++) {
-        best[end] = -INFINITY;
-        count[end] = 0;
+    best[0] = (Path){0, 0, false};
+    for (size_t end = 1, last_character = 0; end <= size; end++) {
+        best[end] = (Path){-INFINITY, 0, false};
         if (is_continuation(word[end])) continue;
         for (size_t start = end > unigram->longest ? end - unigram->longest : 0; start < end; start++) {
             if (is_continuation(word[start])) continue;
             uint32_t piece = table_get_padded(&unigram->pieces, word + start, end - start);
-            if (piece == ABSENT) continue;
-            double score = best[start] + unigram->scores[piece];
+            bool unknown = piece == ABSENT;
+            if (unknown && start != last_character) continue;
+            /* A run of unknown characters is one token. */
+            Path path = {best[start].score + (unknown ? unigram->lowest - UNKNOWN_PENALTY : unigram->scores[piece]),
+                         best[start].count + !(unknown && best[start].ends_unknown), unknown};
             /* A tie is broken by the last bit of a score and the order of search, which are the tokenizer's affair. */
-            if (fabs(score - best[end]) < 1e-9 && count[start] + 1 != count[end]) return DEFERRED;
-            if (score > best[end]) {
-                best[end] = score;
-                count[end] = count[start] + 1;
-            }
+            bool differs = path.count != best[end].count || unknown != best[end].ends_unknown;
+            if (differs && fabs(path.score - best[end].score) < 1e-9) return DEFERRED;
+            if (path.score > best[end].score) best[end] = path;
         }
-        if (!count[end]) return DEFERRED;
+        if (!best[end].count) return DEFERRED;
+        last_character = end;
     }
-    return count[size];
+    return best[size].count;
 }
 
 static inline bool is_gap(uint8_t byte) { return byte == ' ' || byte == '\n' || byte == '\t' || byte == '\r'; }

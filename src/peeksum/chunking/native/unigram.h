@@ -9,9 +9,9 @@
 /* A zeroed Unigram has no alphabet, and so defers every word. */
 typedef struct {
     Table pieces; /* to an index into `scores` */
-    double *scores;
+    double *scores, lowest;
     size_t added, longest;
-    bool alphabet[ALPHABET_END]; /* characters that are pieces themselves, and that the normalizer leaves alone */
+    bool alphabet[ALPHABET_END]; /* characters that reach the model as they are */
 } Unigram;
 
 /* These two return false when memory runs out. No more pieces may be added than were reserved. */

@@ -27,7 +27,8 @@ static const uint8_t *scan_words(const uint8_t *start, const uint8_t *end, bool 
     }
     if (count + WINDOW < BATCH) {
         while (++at < end)
-            if ((*at == ' ' || (*at == '\n' && cut_at_newlines)) && follows_solid(start, at)) batch->edges[++count] = at;
+            if ((*at == ' ' || (*at == '\n' && cut_at_newlines)) && follows_solid(start, at))
+                batch->edges[++count] = at;
         batch->edges[++count] = end;
     }
     batch->count = count;
