@@ -53,6 +53,7 @@ class Candidate:
     score: float
     generated: bool = False
     previous: "Candidate | None" = None  # what stood just before it
+    place: int = 0  # in the output that it came from
 
     @property
     def text(self) -> str:
@@ -176,7 +177,7 @@ class Choice:
 
     def in_order(self, more: Sequence[Candidate] = ()) -> list[Candidate]:
         """The sentences taken, in document order."""
-        return sorted([*self.taken, *more], key=lambda candidate: candidate.first)
+        return sorted([*self.taken, *more], key=lambda candidate: (candidate.first, candidate.place))
 
     def fill(self, pool: Sequence[Candidate], budget: Budget, goal: float = 1.0, *, strict: bool = True) -> None:
         """Take from `pool` until `goal` of the budget is used.

@@ -58,6 +58,12 @@ def describe(sentences: Sequence[Sentence], terms: Terms, words: int, query: str
     is_number = np.array([stem[0].isdigit() for stem in terms.stems], dtype=int)
     rarer = np.minimum(count[terms.left], count[terms.right])
     opening = np.diff([sentence.paragraph for sentence in sentences], prepend=-1) > 0
+    paragraphs = opening.cumsum()
+    sections = np.array([sentence.section for sentence in sentences])
+    depth = paragraphs - paragraphs[np.searchsorted(sections, sections)]  # paragraphs since the heading
+    leading = depth == 0
+    echoes = terms.is_pair & (count > 1) & ~(terms.is_stop[terms.left] | terms.is_stop[terms.right])
+    repeated = np.bincount(terms.sentence, echoes[terms.term], minlength=len(sentences)) / (terms.lengths + 5)
     quoted = np.array([sentence.quoted for sentence in sentences])
     central = _centrality(terms)
     matches = bm25(terms, query)
@@ -96,6 +102,12 @@ def describe(sentences: Sequence[Sentence], terms: Terms, words: int, query: str
         terms.total(near),
         terms.total(around),
         terms.total(around) / count,
+        terms.total(leading),
+        terms.total(leading & opening),
+        np.bincount(np.unique(terms.term * (sections[-1] + 1) + sections[terms.sentence]) // (sections[-1] + 1)),
+        terms.total(terms.lengths) / count,
+        -terms.peak(-depth[terms.sentence]),
+        terms.peak(repeated[terms.sentence]),
         words,
         words / length,
         np.mean([sentence.speaker is not None for sentence in sentences]) > 0.5,

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 from sklearn.ensemble import HistGradientBoostingClassifier
+from threadpoolctl import threadpool_limits
 
 from peeksum.chunking.features import Background, Matrix, describe, term_hashes
 from peeksum.chunking.forest import Forest
@@ -130,7 +131,8 @@ def _boost(rows: Matrix, labels: Any, trees: int, shift: float = 0.0) -> Forest:
         early_stopping=False,
         random_state=0,
     )
-    return export(classifier.fit(rows, labels), shift)
+    with threadpool_limits(1):  # its threads meet at every node, which on a busy machine is many times slower
+        return export(classifier.fit(rows, labels), shift)
 
 
 def export(classifier: Any, shift: float = 0.0) -> Forest:

@@ -35,13 +35,12 @@ class Sizes:
 
 
 def as_read(sentences: Sequence[Sentence], indices: Sequence[int]) -> list[str]:
-    """Each sentence as the model reads it. A news model knows reported speech, but not a transcript's labels."""
+    """Each sentence as the model reads it. Speakers are left out: a model mixes them up, so they are added after."""
     texts = []
     for place, index in enumerate(indices):
-        sentence = sentences[index]
+        body = sentences[index].body
         follows = place > 0 and indices[place - 1] == index - 1
-        body = sentence.body if follows else wording.without_connective(sentence.body)
-        texts.append(wording.reported(sentence.speaker, body) if sentence.speaker else body)
+        texts.append(body if follows else wording.without_connective(body))
     return texts
 
 
@@ -94,7 +93,8 @@ def _partition(sentences: Sequence[Sentence], lengths: dict[int, int], sizes: Si
     chosen = list(lengths)
     best = [(0.0, 0)]
     for end in range(1, len(chosen) + 1):
-        options, tokens, joining = [], 0, 0.0
+        options: list[tuple[float, int]] = []
+        tokens, joining = 0, 0.0
         for start in reversed(range(end)):
             tokens += lengths[chosen[start]]
             if options and tokens > min(sizes.most, 2 * sizes.target):

@@ -53,7 +53,7 @@ def read_sentences(document: Document) -> list[Sentence]:
             body = wording.without_fillers(body) if block.speaker else wording.without_citations(body)
             body, open_quote = close_quotes(body, open_quote)
             if any(map(str.isalnum, body)):
-                readable = wording.is_statement(body) and (not block.speaker or wording.count_words(body) >= 7)
+                readable = wording.is_statement(body) and (not block.speaker or wording.is_fluent(body))
                 quoted = '"' in body or "“" in body
                 sentences.append(
                     Sentence(start, end, body, block.speaker, paragraph, section, heading, quoted, readable)

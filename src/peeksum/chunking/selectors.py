@@ -16,9 +16,11 @@ from peeksum.errors import ConfigError
 
 Scorer = Callable[[list[str], str | None], Any]
 
-_PAIR_WEIGHT = 2.0
+_PAIR_WEIGHT = 1.5
 _OVERHEAD_WORDS = 2  # charged to each sentence, since a reader prefers a few full ones to many scraps
-_OFF_TOPIC = 0.4  # what is left of the score of a sentence that is far from the query
+_QUESTION = 0.8
+_DIALOGUE = 0.9
+_OFF_TOPIC = 0.3  # what is left of the score of a sentence that is far from the query
 
 
 @dataclass(frozen=True)
@@ -29,7 +31,7 @@ class Relevance:
     scores: Floats  # of each sentence
     worth: Floats  # of each term's first use
     decay: Floats  # the share of that worth which is left after each use
-    focus: Floats | None = None  # each sentence's nearness to the query, where scores follow from the terms' worth
+    focus: Floats | None = None  # a factor for each sentence, where scores follow from the terms' worth
 
     def score(self, text: str, source: int) -> float:
         """The score of a new sentence that draws on sentence `source`."""
@@ -53,7 +55,7 @@ def by_salience(sentences: Sequence[Sentence], words: int, query: str | None, mo
     worth, decay = presence * np.where(terms.is_pair, _PAIR_WEIGHT, 1), np.minimum(repetition, 0.99)
     sentence, term, counts = terms.per_sentence()
     gain = np.bincount(sentence, gains(worth[term], decay[term], counts), minlength=len(texts))
-    focus = _focus(terms, query, _OFF_TOPIC)
+    focus = _focus(terms, query, _OFF_TOPIC) * [_appeal(sentence) for sentence in sentences]
     lengths = np.array([count_words(text) + _OVERHEAD_WORDS for text in texts])
     return Relevance(terms, focus * gain / lengths, worth, decay, focus)
 
@@ -75,6 +77,13 @@ def by_scorer(sentences: Sequence[Sentence], query: str | None, scorer: Scorer) 
     if scorer in SCORERS.values():  # a user's function is given the query, and knows best what to do with it
         scores = scores * _focus(terms, query, 0.05)
     return Relevance(terms, scores, terms.rarity(), np.full(terms.size, 0.6))
+
+
+def _appeal(sentence: Sentence) -> float:
+    """Out of their scene, questions and lines of dialogue tell a reader little, whatever words they share."""
+    if "?" in sentence.body[-2:]:
+        return _QUESTION
+    return _DIALOGUE if sentence.body[0] in '"“' else 1.0
 
 
 def _focus(terms: Terms, query: str | None, floor: float) -> Floats:

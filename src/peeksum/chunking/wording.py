@@ -7,18 +7,20 @@ _IDEOGRAPH = re.compile(f"[{IDEOGRAPHS}]")
 _CLOSERS = "\"'”’»)]"
 _ENDING = re.compile(rf"[.!?…。！？؟।][{re.escape(_CLOSERS)}」]*$")
 _CUT_OFF = re.compile(
-    rf"(?:\.\s?\.\s?\.|…|\b(?:and|or|but|the|an|because|than|e\.g|i\.e|vs|Mrs?|Dr|Fig|et)\.)[{re.escape(_CLOSERS)}]*$"
+    rf"(?:\.\s?\.\s?\.|…|\b(?:and|or|but|the|an|because|than|e\.g|i\.e|vs|Mrs?|Dr|Fig|et)\.)"
+    rf"[{re.escape(_CLOSERS)}]*$"
 )
 _CITATION = re.compile(
     r"""\s\[\d{1,3}(?:[,–\-]\s?\d{1,3})*\](?:[,–\-]?\s?\[\d{1,3}(?:[,–\-]\s?\d{1,3})*\])*   # [3], [4]–[6]
-    | \s?\((?:see\s(?:also\s)?)?(?:(?:Supplementary|Additional|S\d+)\s)?(?:Fig(?:ure)?s?|Tables?|Appendix)\b[^()]{0,50}\)
+    | \s?\((?:see\s(?:also\s)?)?(?:(?:Supplementary|Additional|S\d+)\s)?
+        (?:Fig(?:ure)?s?|Tables?|Appendix)\b[^()]{0,50}\)
     | \s?\((?:see\s|e\.g\.,?\s)?[A-Z][^()\d]{1,50}(?:et\ al\.,?|,)\s(?<!\d,\s)(?:19|20)\d\d[a-z]?(?:;[^()]{1,200})?\)
     """,
     re.VERBOSE,
 )
 _DEBRIS = re.compile(
     r"https?://|www\.|\bdoi:|[|{}©]|\.{4}|_{3}|\b(?:Fig(?:ure)?s?\.?|Tables?|Listing|Appendix) [A-Z]?-?\d|\bIbid\b"
-    r"|\b(?:the following|as follows|(?:shown|listed|described|discussed|see) (?:above|below))\b",
+    r"|\b(?:the following|as follows|(?:shown|listed|described|discussed|see) (?:above|below|in the (?:figure|table)))\b",
 )
 _FILLER = re.compile(
     r"""(?:,\s)?(?<![\w'’-])(?:
@@ -30,15 +32,17 @@ _FILLER = re.compile(
 )
 _WARM_UP = re.compile(
     r"^(?:(?:so|and|but|well(?! [a-z]+ed\b)|ok|okay|'kay|yeah|yep|yes|oh|right(?=,)|alright|all right|anyway|now(?=,)"
-    r"|like(?=,)|I mean|you know)\b(?![-'’]| far| that| long| many| much)[,.]?\s+)+",
+    r"|like(?=,)|I mean|you know)\b(?![-'’]| far| that | long| many| much)[,.]?\s+)+",
     re.IGNORECASE,
 )
 _STUTTER = re.compile(r"(?<![\w'’])((?:[^\W\d][\w'’]*\s){0,3}[^\W\d][\w'’]*)(?:,?\s\1(?![\w]))+", re.IGNORECASE)
-_FALSE_START = re.compile(r"(?<![\w'’.&-])(?:[b-hj-z]|th|wh|sh)\s(?=[a-zI])")
+_FALSE_START = re.compile(r"(?<![\w'’.&-])(?:[b-z]|th|wh|sh)\s(?=[a-zI])")
+# Transcribers mark a fresh start with a capital: "we find that We want".
+_RESTART = re.compile(r"[a-z,] (?:So|And|But|We|It|You|They|That|This|There|What|If|Is|Do|OK|Yeah|Well|Oh|No)\b")
 _CONNECTIVE = re.compile(
     r"^(?:(?:However|Moreover|Furthermore|Further|Therefore|Thus|Hence|Also|Additionally|In addition|Nevertheless"
     r"|Nonetheless|Consequently|Similarly|Likewise|Conversely|In contrast|By contrast|On the other hand|Instead"
-    r"|Meanwhile|Finally|Lastly|Next|Then|First|Second|Third|Fourth|Firstly|Secondly|Thirdly|Indeed|Still|Again|Rather"
+    r"|Later|Meanwhile|Finally|Lastly|Next|Then|First|Second|Third|Fourth|Firstly|Secondly|Thirdly|Indeed|Still|Again|Rather"
     r"|Accordingly|As a result|As such|For example|For instance|In fact|In other words|That is|In particular|Yet|So"
     r"|Specifically|Alternatively|Besides|Otherwise|In turn|At the same time|To this end|Taken together|Together),"
     r"|(?:But|And|Yet|Thus|Therefore|Moreover|Furthermore|Hence|Then)(?! far\b),?)\s+"
@@ -46,10 +50,13 @@ _CONNECTIVE = re.compile(
 _LEANING = re.compile(
     r"^(?:(?:In|For|With|By|Under|Despite|To|Of|From|Because of|Given|At|On|All of|Some of|Many of|Each of) )?"
     r"(?:[Tt]his(?! (?:report|paper|study|article|work|review|book|chapter|document|meeting|project|post|guide|year"
-    r"|week|month|morning|research|brief|handbook|video|talk)\b)|[Tt]hese|[Tt]hose(?! who)|[Ss]uch|That|They|Their"
-    r"|He|She|His|Her|Its|Both(?! \w+ and)|The (?:former|latter)|Another|Others|Which|Or|Because|However"
+    r"|week|month|morning|research|brief|handbook|video|talk)\b)|[Tt]hese|[Tt]hose(?! who)|[Ss]uch|That|They|Their|The (?:first|second|third|other|last) one"
+    r"|Here(?![,]? we)"
+    r"|He|She|His|Her|Its|Both(?! \w+ and)|The (?:former|latter)|Another|Others|So that|Which|Or|Because|However"
     r"|It(?!(?:['’]s| is| was| has been| would be| may be) (?:\w+ ){1,2}(?:that|to|whether)\b))\b"
 )
+# "It exports these products": nothing earlier in the sentence can be what is meant.
+_POINTING = re.compile(r"^(?:(?!\b(?:and|but|that|which|when|if)\b)[^,;:]){1,90}?\b(?:these|this (?:kind|type|sort)) ")
 _TAG_LINE = re.compile(
     r"\b(?:CNN|BBC|Daily ?Mail|Mail ?Online|iReport|Samaritans|Newsquiz|Prevention Lifeline|click here|back to the page"
     r"|follow us|scroll down|for (?:confidential support|more information)|letters from African|media playback"
@@ -93,8 +100,9 @@ def capitalized(text: str) -> str:
 
 
 def leans_back(text: str) -> bool:
-    """Whether the sentence opens with a word that stands for something in the one before."""
-    return bool(_LEANING.match(without_connective(text.lstrip('"“'))))
+    """Whether the sentence has a word, early on, that stands for something in the one before."""
+    bare = without_connective(text.lstrip('"“'))
+    return bool(_LEANING.match(bare) or _POINTING.match(bare))
 
 
 def is_finished(text: str) -> bool:
@@ -116,11 +124,11 @@ def is_statement(text: str) -> bool:
     )
 
 
+def is_fluent(speech: str) -> bool:
+    """Whether a spoken sentence is long enough to say something, and gets there without starting again."""
+    return count_words(speech) >= 7 and not _RESTART.search(speech)
+
+
 def tag_lines(text: str) -> set[str]:
     """The phrases in `text` that a model learned from the furniture of news sites."""
     return {phrase.lower() for phrase in _TAG_LINE.findall(text)}
-
-
-def reported(speaker: str, body: str) -> str:
-    """A speaker's sentence, as a news story would give it."""
-    return f'{speaker} said: "{body}"'

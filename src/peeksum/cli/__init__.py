@@ -19,10 +19,8 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 for _name in COMMANDS:
-    if not os.path.exists(os.path.join(os.path.dirname(__file__), _name + ".py")): continue  # TEMPORARY
     _module = import_module(f"peeksum.cli.{_name}")
     app.command(_name, cls=getattr(_module, "Command", None))(getattr(_module, _name))
-app.callback()(lambda: None)  # TEMPORARY
 
 
 def main() -> None:

@@ -7,7 +7,6 @@ from collections.abc import Iterable, Iterator
 from difflib import SequenceMatcher
 from functools import lru_cache
 from itertools import pairwise
-from os.path import commonprefix
 from pathlib import Path
 
 from peeksum.chunking.wording import IDEOGRAPHS
@@ -103,8 +102,10 @@ def disguises(text: str, banned: Iterable[str], known: frozenset[str]) -> list[s
 def _resembles(word: str, banned: str) -> bool:
     if min(len(word), len(banned)) < 4:
         return False
-    shared = len(commonprefix([word, banned]))
-    return shared >= max(4, 0.6 * len(banned)) or SequenceMatcher(None, word, banned).ratio() >= 0.78
+    return (
+        word.startswith(banned[: max(4, round(0.6 * len(banned)))])
+        or SequenceMatcher(None, word, banned).ratio() >= 0.78
+    )
 
 
 @lru_cache(maxsize=4096)

@@ -12,8 +12,8 @@ from peeksum.hub import checkpoint_files
 MANIFEST = "peeksum.json"  # marks a converted folder
 MANIFEST_FORMAT = 1
 _ENCODER_DECODERS = {"bart", "led", "longt5", "mbart", "mt5", "pegasus", "pegasus_x", "t5"}
-# Short passages suit a model that copies. They are used only where their quality has been measured.
-_MEASURED_ON_SHORT_PASSAGES = {"facebook/bart-large-cnn"}
+# A model that copies can take short passages and a stricter support check. Only measurement shows that one does.
+_KNOWN_TO_COPY = {"facebook/bart-large-cnn"}
 
 
 @dataclass(frozen=True)
@@ -34,7 +34,7 @@ class ModelCard:
     prompt: str
     longest_output: int  # tokens, by the checkpoint's own settings
     length_penalty: float
-    takes_short_passages: bool
+    copies: bool  # keeps to its passage's own words
     manifest: dict[str, Any]  # empty unless the folder is a converted model
 
     @property
@@ -84,7 +84,7 @@ class ModelCard:
             prompt=task.get("prefix", "summarize: " if family == "t5" else ""),
             longest_output=longest if longest > 20 else 128,  # 20 is the library's default, not the model's habit
             length_penalty=known.get("length_penalty", 1.0),
-            takes_short_passages=manifest.get("name", name) in _MEASURED_ON_SHORT_PASSAGES,
+            copies=manifest.get("name", name) in _KNOWN_TO_COPY,
             manifest=manifest,
         )
 

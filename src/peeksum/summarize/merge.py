@@ -10,7 +10,7 @@ from peeksum.chunking import wording
 from peeksum.chunking.choice import FILLED, OBJECTIVES, Candidate, Choice, source_candidates
 from peeksum.chunking.prose import attributed
 from peeksum.summarize.material import Material
-from peeksum.summarize.summary import SummarySentence
+from peeksum.summarize.summary import Origin, SummarySentence
 
 _FULL = 0.98
 _TOPPED_UP = 0.92
@@ -74,7 +74,7 @@ def assemble(material: Material, chosen: Sequence[Candidate]) -> list[SummarySen
         if material.bans and material.bans.find(" ".join([*(earlier.text for earlier in result[-8:]), text])):
             continue
         start, end = sentences[one.first].start, sentences[one.last].end
-        origin = "generated" if one.generated else "extracted"
+        origin: Origin = "generated" if one.generated else "extracted"
         result.append(SummarySentence(text, start, end, document.page_at(start), document.heading_at(start), origin))
         before = one
     return result

@@ -11,14 +11,15 @@ from peeksum.chunking.choice import Candidate
 from peeksum.chunking.passages import Passage
 from peeksum.chunking.prose import attributed, close_quotes
 from peeksum.chunking.sentences import sentence_spans
-from peeksum.chunking.terms import STOP_STEMS, WORD, stems
+from peeksum.chunking.terms import STOP_STEMS, WORD, content_stems, stems
 from peeksum.summarize.bans import disguises, fold
 from peeksum.summarize.engines.protocol import Tokens
 from peeksum.summarize.material import Material
-from peeksum.summarize.support import LEAST_OVERLAP, Source
+from peeksum.summarize.support import LEAST_OVERLAP, LEAST_OVERLAP_OF_A_COPY, Source
 from peeksum.summarize.writer import UNKNOWN, Writer
 
 _REPLACEMENT_DISCOUNT = 0.7
+_SAID = re.compile(r",? (?:s?he) (?:said|says|adds|added)(?=\.$)|^(?:He|She) (?:said|says|adds|added):? (?:that )?")
 
 
 @dataclass
@@ -37,7 +38,6 @@ class Reviewer:
 
     def __init__(self, material: Material, writer: Writer, supported: bool) -> None:
         self._material, self._writer, self._supported = material, writer, supported
-        self._speakers = sorted({sentence.speaker or "" for sentence in material.sentences} - {""}, key=len)[::-1]
 
     def review(self, passage: Passage, tokens: Tokens) -> Draft:
         """Each sentence of the output as a candidate, or the source sentence that replaces it."""
@@ -48,10 +48,16 @@ class Reviewer:
         previous = None
         for text in _sentences(draft.output, tokens[-1:] == (self._writer.card.end,), passage.text):
             first, last, best = self._support(text, passage)
-            body, speaker = self._attribute(text, material.sentences[best].speaker)
+            speaker = material.sentences[best].speaker
+            body = wording.without_fillers(_SAID.sub("", text)) if speaker else text
             offences = material.bans.offences(text) or (disguises(text, steered, self._words) if steered else [])
             draft.offences += offences
-            fault = "banned" if offences or material.bans.find(speaker or "") else self._fault(body, passage, source)
+            if offences or material.bans.find(attributed(body, speaker)):
+                fault: str | None = "banned"
+            elif self._mixes_speakers(text, best, passage):
+                fault = "mixes two speakers' words"
+            else:
+                fault = self._fault(body, passage, source)
             if fault:
                 draft.rejected.append(f"{fault}: {text}")
                 previous = None
@@ -60,7 +66,9 @@ class Reviewer:
                 continue
             score = material.relevance.score(attributed(body, speaker), best)
             context = previous if previous and previous.first <= first else None
-            previous = Candidate(body, speaker, first, last, score, generated=True, previous=context)
+            previous = Candidate(
+                body, speaker, first, last, score, generated=True, previous=context, place=len(draft.candidates)
+            )
             draft.candidates.append(previous)
         return draft
 
@@ -79,7 +87,16 @@ class Reviewer:
             return None
         if missing := source.unsupported(text) or [word for word in source.misspelt(text) if word not in self._words]:
             return f"not in the source ({', '.join(missing)})"
-        return "little of it is in the source" if source.overlap(text) < LEAST_OVERLAP else None
+        least = LEAST_OVERLAP_OF_A_COPY if self._writer.card.copies else LEAST_OVERLAP
+        return "too little of it is in the source" if source.overlap(text) < least else None
+
+    def _mixes_speakers(self, text: str, best: int, passage: Passage) -> bool:
+        sentences = self._material.sentences
+        own = [index for index in passage.sources if sentences[index].speaker == sentences[best].speaker]
+        if len(own) == len(passage.sources):
+            return False
+        said = content_stems(" ".join(sentences[index].body for index in own))
+        return len(content_stems(text) & content_stems(passage.text) - said) > 1
 
     def _support(self, text: str, passage: Passage) -> tuple[int, int, int]:
         """The first, last and best of the source sentences that a sentence draws on."""
@@ -90,21 +107,11 @@ class Reviewer:
         span = [best, *(index for index, more in gain.items() if more >= max(4, len(wanted) // 5))]
         return min(span), max(span), best
 
-    def _attribute(self, text: str, speaker: str | None) -> tuple[str, str | None]:
-        """A transcript's sentence under the name of whoever did say it: models mix speakers up."""
-        if not speaker:
-            return text, None
-        names = "|".join(map(re.escape, self._speakers))
-        who, verb = rf"(?:(?:[Tt]he )?(?:{names})|[Hh]e|[Ss]he)", r"(?:said|says|added|adds|asked|asks)"
-        bare = re.sub(rf'^"?(?:{who} {verb}(?: that\b)?[:,]?|(?:{names}):) ', "", text)
-        bare = re.sub(rf',?["”]? (?:{who} {verb}|{verb} {who})\.$', ".", bare)
-        bare = re.sub(r"(?<=[.?!])\.$", "", re.sub(r'["“”]', "", bare))
-        return wording.without_fillers(bare), speaker
-
 
 def _sentences(output: str, finished: bool, passage: str) -> list[str]:
     """The whole sentences of an output. T5 writes "like this . in lower case ."; BART may leave out a space."""
     output = re.sub(r"(?<=[a-z]{2}[.!?])(?=[A-Z][a-z])", lambda gap: _space(gap, passage), output)
+    output = re.sub(r'(?<=\w)"$', '."', output) if finished else output  # news style leaves this full stop out
     parts = re.split(r"(?<= [.!?]) ", output)
     texts = [part[start:end] for part in parts for start, end in sentence_spans(part)]
     if not finished:

@@ -50,7 +50,7 @@ class _UnknownKeyError(ValueError):
 
 
 class ModelSettings(Section):
-    name: str = Field("google/pegasus-xsum", min_length=1)
+    name: str = Field(default="google/pegasus-xsum", min_length=1)
     """A model on the Hugging Face hub, or a folder."""
     fallback: str | None = None
     """Used, with a warning, when `name` is refused or out of reach. Naming a model clears it."""
@@ -58,9 +58,9 @@ class ModelSettings(Section):
     """`auto` is CTranslate2 on a CPU, unless the model or a setting needs transformers."""
     precision: Annotated[Literal["auto", "int8", "float16", "bfloat16", "float32"], AnyCase] = "auto"
     """`auto` is int8 on CTranslate2, float32 on transformers, and bfloat16 on a GPU."""
-    device: Annotated[str, AnyCase] = Field("auto", pattern=r"^(auto|cpu|cuda(:\d+)?)$")
+    device: Annotated[str, AnyCase] = Field(default="auto", pattern=r"^(auto|cpu|cuda(:\d+)?)$")
     """`auto`, `cpu`, `cuda` or `cuda:N`."""
-    threads: int | None = Field(None, ge=1)
+    threads: int | None = Field(default=None, ge=1)
     """By default, as many as the CPUs that the process may really use."""
 
 
@@ -76,26 +76,26 @@ class SelectSettings(Section):
 class PassageSettings(Section):
     method: Annotated[Literal["select", "split", "first", "whole", "none"], AnyCase] = "select"
     """What the model reads: chosen sentences, every chunk, the first window, everything at once, or nothing."""
-    tokens: int | None = Field(None, ge=16)
+    tokens: int | None = Field(default=None, ge=16)
     """The size of a passage. By default it follows the model."""
     recursive: bool = False
     """Summarize the summaries until they fit the budget."""
 
 
 class GenerateSettings(Section):
-    beams: int = Field(1, ge=1, le=64)
+    beams: int = Field(default=1, ge=1, le=64)
     """1 is greedy decoding."""
-    min_new_tokens: int = Field(0, ge=0)
+    min_new_tokens: int = Field(default=0, ge=0)
     """Per passage. A checkpoint's own minimum is not inherited."""
-    max_new_tokens: int | None = Field(None, ge=1)
+    max_new_tokens: int | None = Field(default=None, ge=1)
     """Per passage. By default it follows the model."""
     length_penalty: float | None = None
     """For beam search. By default, the checkpoint's."""
-    no_repeat_ngram_size: int = Field(0, ge=0)
+    no_repeat_ngram_size: int = Field(default=0, ge=0)
     """0 is off. A checkpoint's own value is not inherited."""
     prompt: str | None = None
     """Put before each passage, or around `{text}`. By default, the checkpoint's task prefix."""
-    batch_size: int | None = Field(None, ge=1)
+    batch_size: int | None = Field(default=None, ge=1)
     """The most passages that are decoded together. By default it follows the device."""
 
     @model_validator(mode="after")
@@ -112,7 +112,7 @@ class ConstraintSettings(Section):
     """Added to the score of a phrase's last token. Needs the transformers engine."""
     supported: bool = True
     """Replace a generated sentence whose names, numbers or content the source lacks."""
-    retries: int = Field(2, ge=0, le=10)
+    retries: int = Field(default=2, ge=0, le=10)
     """How often a passage is decoded again after a banned word got through."""
 
     @field_validator("ban", mode="before")
@@ -136,13 +136,13 @@ class MergeSettings(Section):
 class PipelineConfig(Section):
     """A pipeline's settings, after `extends` and overrides have been applied."""
 
-    format: int = Field(FORMAT, ge=1)
+    format: int = Field(default=FORMAT, ge=1)
     """The version of this file format."""
     words: int | str = 200
     """The length: a number of words, or a share of the document such as `5%`."""
-    sentences: int | None = Field(None, ge=1)
+    sentences: int | None = Field(default=None, ge=1)
     """The length in sentences, instead of words."""
-    deadline: float | None = Field(None, gt=0)
+    deadline: float | None = Field(default=None, gt=0)
     """Seconds allowed for each document."""
     cache: bool = True
     """Keep generated passages between runs."""

@@ -4,6 +4,7 @@ from dataclasses import asdict, dataclass, field
 from typing import Any, Literal
 
 FORMAT = 1
+Origin = Literal["generated", "extracted"]
 
 
 @dataclass(frozen=True)
@@ -15,7 +16,7 @@ class SummarySentence:
     end: int
     page: int | None
     heading: str | None
-    origin: Literal["generated", "extracted"]
+    origin: Origin
 
 
 @dataclass(frozen=True)

@@ -10,11 +10,13 @@ from peeksum.chunking.terms import STOP_STEMS, WORD, content_stems, stem_words
 
 # The least share of a sentence's content words that its passage must have. Set from people's summaries, which
 # paraphrase as PEGASUS does: see benchmarks/support.py.
-LEAST_OVERLAP = 0.3
+LEAST_OVERLAP = 0.37
+LEAST_OVERLAP_OF_A_COPY = 0.8  # for a model that copies, new words are a sign of invention
 
 _SCALE = r"%|percent|per cent|thousand|million|billion|trillion|bn|m"
 _NUMBER = re.compile(
-    rf"(?P<value>\d{{1,3}}(?:,\d{{3}})+(?!\d)(?:\.\d+)?|\d+(?:\.\d+)*|(?<![\w.)])\.\d+)(?:[ -]?(?P<scale>{_SCALE})(?!\w))?",
+    rf"(?P<value>\d{{1,3}}(?:,\d{{3}})+(?!\d)(?:\.\d+)?|\d+(?:\.\d+)*|(?<![\w.)])\.\d+)"
+    rf"(?:[ -]?(?P<scale>{_SCALE})(?!\w))?",
     re.IGNORECASE,
 )
 _SAME_SCALE = {"percent": "%", "per cent": "%", "bn": "billion", "m": "million"}

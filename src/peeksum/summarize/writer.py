@@ -77,7 +77,7 @@ class Writer:
             bias=tuple(bias_sequences(self.tokenizer, config.constraints.bias)),
         )
         self.sizes = self._sizes(config.passages.tokens)
-        short = card.takes_short_passages and config.passages.method == "select" and not config.passages.tokens
+        short = card.copies and config.passages.method == "select" and not config.passages.tokens
         self.enough = (
             max(_ENOUGH_OF_A_SHORT_PASSAGE, settings.min_new_tokens) if short and settings.beams == 1 else None
         )
@@ -104,8 +104,8 @@ class Writer:
         """The text of `tokens`. Where the model wrote its unknown token, a mark shows that something is missing."""
         hidden = self.tokenizer.special_ids - {self.tokenizer.unknown_id}
         text = self.tokenizer.raw.decode([token for token in tokens if token not in hidden], skip_special_tokens=False)
-        if self.tokenizer.unknown_id in tokens:
-            text = text.replace(self.tokenizer.id_to_token(self.tokenizer.unknown_id) or UNKNOWN, UNKNOWN)
+        if (unknown := self.tokenizer.unknown_id) is not None and unknown in tokens:
+            text = text.replace(self.tokenizer.id_to_token(unknown) or UNKNOWN, UNKNOWN)
         return " ".join(text.replace("<n>", " ").split())
 
     def is_common(self, word: str) -> bool:
@@ -165,7 +165,7 @@ class Writer:
     def _sizes(self, tokens: int | None) -> Sizes:
         if tokens and tokens > self.room:
             raise ConfigError(f"`passages.tokens`: {self.card.name} has room for {self.room} at most. Lower it.")
-        usual = _SHORT_PASSAGES if self.card.takes_short_passages else _SAFE_PASSAGES
+        usual = _SHORT_PASSAGES if self.card.copies else _SAFE_PASSAGES
         sizes = Sizes(min(usual.least, tokens // 2), tokens * 4 // 5, tokens) if tokens else usual
         return Sizes(
             min(sizes.least, self.room // 2), min(sizes.target, self.room * 4 // 5), min(sizes.most, self.room)

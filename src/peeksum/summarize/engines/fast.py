@@ -51,7 +51,7 @@ class CTranslate2Engine:
             "suppress_sequences": [self._spelled(ban) for ban in [*bans, *zip(self._card.never_written)]],
             "return_end_token": True,
         }
-        running = []
+        running: list[tuple[int, Any]] = []
         for batch in self._batches([len(source) for source in sources], decoding.beams):
             results = self._translator.translate_batch(
                 [self._spelled(sources[index]) for index in batch],
