@@ -16,7 +16,7 @@ from peeksum.chunking.prose import Sentence, attributed
 from peeksum.chunking.selectors import Relevance, gains
 from peeksum.chunking.terms import Ints, content_stems, stems
 
-FILLED = 0.85  # a summary that uses this share of its budget is long enough
+FILLED = 0.85  # beyond this share of the budget, a worse sentence is not worth having
 _NEAR_REPEAT = 0.75  # the share of the shorter sentence's content words that the other one has too
 _LONGEST_CHAIN = 3
 _CLOSE_ENOUGH = 0.98  # of the next best, to be taken without looking further
@@ -179,18 +179,28 @@ class Choice:
         """The sentences taken, in document order."""
         return sorted([*self.taken, *more], key=lambda candidate: (candidate.first, candidate.place))
 
-    def fill(self, pool: Sequence[Candidate], budget: Budget, goal: float = 1.0, *, strict: bool = True) -> None:
-        """Take from `pool` until `goal` of the budget is used.
+    def fill(
+        self,
+        pool: Sequence[Candidate],
+        budget: Budget,
+        goal: float = 1.0,
+        *,
+        strict: bool = True,
+        most_extracted: float = math.inf,
+    ) -> None:
+        """Take from `pool` until `goal` of the budget is used, giving source sentences `most_extracted` of it.
 
         Unless `strict`, a sentence may come without what it leans on, and only the same wording is a repeat.
         """
         used = budget.size(self.taken)
+        extractable = most_extracted * budget.target
         queue = [(-candidate.score, index) for index, candidate in enumerate(pool)]
         heapq.heapify(queue)
         while queue and used < goal * budget.target:
             _, index = heapq.heappop(queue)
             group = self._with_context(pool[index], strict)
-            if not group:
+            extracted = budget.size(one for one in group if not one.generated)
+            if not group or extracted > extractable:
                 continue
             if used + budget.size(group) > budget.limit:
                 if isinstance(self._objective, Score) and used >= FILLED * budget.target:
@@ -202,6 +212,7 @@ class Choice:
                 heapq.heappush(queue, (-value, index))
             elif not self._repeats(group, strict) and (not self._allowed or self._allowed(self.in_order(group))):
                 used += budget.size(group)
+                extractable -= extracted
                 for candidate in group:
                     self.take(candidate)
 
@@ -225,6 +236,8 @@ class Choice:
             shared = self._overlaps.shared_with(one)
             shared.update({other: len(other.content & one.content) for other in group[:place]})
             for other, count in shared.items():
+                if one.first == other.first and not (one.generated and other.generated):
+                    return True  # a source sentence, and the model's version of it
                 fewer, more = sorted([len(one.content), len(other.content)])
                 if count >= _NEAR_REPEAT * (fewer if fewer > 3 else more) and (
                     strict

@@ -27,8 +27,7 @@ T = TypeVar("T")
 Work = Generator[list[Request], list[Written], T]
 
 _ROUNDS = 3
-_SURPLUS = 1.3  # words asked of the model for each word wanted, since the merge drops some
-_GENERATED_ENOUGH = 0.82  # of the budget: below this, another round is worth its time
+_SURPLUS = 1.15  # words asked of the model for each word wanted, since the merge drops some
 _WORDS_PER_TOKEN = 0.75
 _BANNED_DISCOUNT = 0.6  # the model has to write around a ban, so such a sentence yields less
 _ALWAYS_STEERED = 100  # of a longer list, the decoder is told only the phrases that its passages hold
@@ -96,7 +95,7 @@ class Drafter:
                 own = [one for one in candidates if one.generated]
                 merged = merge.choose(material, own, self._config.merge.method, fill=False) if own else []
                 filled = budget.size(one for one in merged if one.generated) / budget.target
-            if filled >= _GENERATED_ENOUGH or self.hurried or not spare:
+            if filled >= merge.LONG_ENOUGH or self.hurried or not spare:
                 break
             missing = budget.words * (1.1 - filled)
         return candidates

@@ -13,7 +13,8 @@ from peeksum.summarize.material import Material
 from peeksum.summarize.summary import Origin, SummarySentence
 
 _FULL = 0.98
-_TOPPED_UP = 0.92
+LONG_ENOUGH = 0.83  # of the budget: below this, a summary is made up with more
+_RIVALS = 0.15  # of the budget
 
 
 def choose(material: Material, written: Sequence[Candidate], method: str, *, fill: bool) -> list[Candidate]:
@@ -25,24 +26,29 @@ def choose(material: Material, written: Sequence[Candidate], method: str, *, fil
         bare = attributed(wording.without_connective(other.body), other.speaker)
         return not any(_seam_is_banned(material, one.text, text) for text in {other.text, bare})
 
-    guard = (lambda chosen: all(may_meet(*pair) for pair in pairwise(chosen))) if material.bans else None
-    choice = Choice(OBJECTIVES[method](material.relevance), guard)
+    def seams_hold(chosen: list[Candidate]) -> bool:
+        return all(may_meet(*pair) for pair in pairwise(chosen))
+
+    choice = Choice(OBJECTIVES[method](material.relevance), seams_hold if material.bans else None)
+    own = [one for one in written if one.generated]
+    readable = list(material.readable.values())
+    full, filled = (1.0, 1.0) if budget.sentences else (_FULL, FILLED)
     if method == "concatenate":
-        written = _ranked_in_order(written)
-    choice.fill(written, budget, _FULL)
+        choice.fill(_ranked_in_order(written), budget, full)
+    elif fill and budget.size(own) >= budget.target:
+        # The model drops clauses, and whole sentences. Where one mattered, the source's own wording may win a place.
+        choice.fill([*own, *readable], budget, full, most_extracted=_RIVALS)
+    else:
+        choice.fill(own if fill else written, budget, full)
     if not choice.taken and not fill:  # a lone "He said..." is still what the model wrote
-        choice.fill(written, budget, _FULL, strict=False)
+        choice.fill(written, budget, full, strict=False)
     if fill or not choice.taken:
-        # A source sentence whose content the model has already given would only say it again.
-        given = {one.first for one in choice.taken}
-        readable = [one for index, one in material.readable.items() if index not in given]
-        exact = budget.sentences is not None
-        choice.fill(readable, budget, 1 if exact else _TOPPED_UP if choice.taken else _FULL)
-        choice.fill(readable, budget, 1 if exact else FILLED, strict=False)
-        if budget.size(choice.taken) < (1 if exact else FILLED) * budget.target:
-            scraps = [index for index in material.permitted if index not in given and index not in material.readable]
-            pool = source_candidates(material.sentences, material.relevance, scraps)
-            choice.fill(pool, budget, 1 if exact else FILLED, strict=False)
+        if budget.sentences or budget.size(choice.taken) < LONG_ENOUGH * budget.target:
+            choice.fill(readable, budget, full)
+            choice.fill(readable, budget, filled, strict=False)
+        if budget.sentences or budget.size(choice.taken) < LONG_ENOUGH * budget.target:
+            scraps = [index for index in material.permitted if index not in material.readable]
+            choice.fill(source_candidates(material.sentences, material.relevance, scraps), budget, filled, strict=False)
     return choice.in_order()
 
 

@@ -46,7 +46,7 @@ class Reviewer:
         source = Source(passage.text, self._writer.is_common)
         steered = material.bans.offences(passage.text) + material.bans.phrases[:20]
         previous = None
-        for text in _sentences(draft.output, tokens[-1:] == (self._writer.card.end,), passage.text):
+        for text in _sentences(draft.output, self._writer.ends_whole(tokens), passage.text):
             first, last, best = self._support(text, passage)
             speaker = material.sentences[best].speaker
             body = wording.without_fillers(_SAID.sub("", text)) if speaker else text
@@ -115,7 +115,7 @@ def _sentences(output: str, finished: bool, passage: str) -> list[str]:
     parts = re.split(r"(?<= [.!?]) ", output)
     texts = [part[start:end] for part in parts for start, end in sentence_spans(part)]
     if not finished:
-        texts = texts[:-1]  # even one that ends in a full stop may have been cut at "3."
+        texts = texts[:-1]
     elif texts and texts[-1][-1].isalnum() and stems(texts[-1])[-1] not in STOP_STEMS:
         texts[-1] += "."
     words = WORD.findall(passage)

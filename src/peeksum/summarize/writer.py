@@ -24,10 +24,11 @@ from peeksum.summarize.schema import PipelineConfig
 from peeksum.summarize.spellings import bias_sequences
 
 UNKNOWN = "\ufffd"
-_SHORT_PASSAGES = Sizes(least=30, target=80, most=200)
+_SHORT_PASSAGES = Sizes(least=20, target=40, most=200)
 _SAFE_PASSAGES = Sizes(least=150, target=200, most=400)
-_ENOUGH_OF_A_SHORT_PASSAGE = 30
+_ENOUGH_OF_A_SHORT_PASSAGE = 18
 _LOOP = 12  # this many tokens, twice, are a model going round in circles
+_PLAINLY_OVER = re.compile(r" (?!approx|dept|resp|subsp)[a-z]{4,}\.$")
 _SENTENCE_END = re.compile(r"[.!?][\"”')]?\s+\S+$")
 
 
@@ -81,7 +82,13 @@ class Writer:
         self.enough = (
             max(_ENOUGH_OF_A_SHORT_PASSAGE, settings.min_new_tokens) if short and settings.beams == 1 else None
         )
-        self.engine, self.warnings = load_engine(card, config.model, settings.batch_size, bias=bool(self.decoding.bias))
+        self.engine, self.warnings = load_engine(
+            card,
+            config.model,
+            settings.batch_size,
+            bias=bool(self.decoding.bias),
+            bulk=config.passages.method == "split",
+        )
         self.warnings[:0] = [notice] if notice else []
         self.cache = PassageCache() if config.cache else None
 
@@ -107,6 +114,10 @@ class Writer:
         if (unknown := self.tokenizer.unknown_id) is not None and unknown in tokens:
             text = text.replace(self.tokenizer.id_to_token(unknown) or UNKNOWN, UNKNOWN)
         return " ".join(text.replace("<n>", " ").split())
+
+    def ends_whole(self, tokens: Tokens) -> bool:
+        """Whether an output ends with a finished sentence. One that was cut at "3." only seems to."""
+        return tokens[-1:] == (self.card.end,) or bool(_PLAINLY_OVER.search(self.decode(tokens[-5:])))
 
     def is_common(self, word: str) -> bool:
         """Whether the vocabulary has `word` whole, which makes it the nearest thing to a dictionary."""
@@ -155,10 +166,15 @@ class Writer:
                 tokens[at : at + _LOOP] == tail for at in range(len(tokens) - 2 * _LOOP + 1) if tokens[at] == tail[0]
             ):
                 return True
-            # A full stop may close "U.S", so a sentence is known to be over only when the next has begun.
-            if request.enough and len(tokens) > request.enough and _SENTENCE_END.search(self.decode(tokens[-4:])):
-                return len(sentence_spans(self.decode(tokens))) > len(sentence_spans(self.decode(tokens[:-1])))
-            return False
+            if not request.enough or len(tokens) < request.enough:
+                return False
+            ending = self.decode(tokens[-5:])
+            if _PLAINLY_OVER.search(ending):
+                return True
+            # A full stop may close "U.S", and then a sentence is known to be over only when the next has begun.
+            return bool(_SENTENCE_END.search(ending)) and (
+                len(sentence_spans(self.decode(tokens))) > len(sentence_spans(self.decode(tokens[:-1])))
+            )
 
         return stop
 

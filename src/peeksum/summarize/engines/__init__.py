@@ -17,9 +17,18 @@ _loading = threading.Lock()
 
 
 def load_engine(
-    card: ModelCard, settings: ModelSettings, batch_size: int | None = None, *, bias: bool = False, verify: bool = True
+    card: ModelCard,
+    settings: ModelSettings,
+    batch_size: int | None = None,
+    *,
+    bias: bool = False,
+    bulk: bool = False,
+    verify: bool = True,
 ) -> tuple[Engine, list[str]]:
-    """The engine that `settings` ask for, and warnings. Pipelines that are alive together share one."""
+    """The engine that `settings` ask for, and warnings. Pipelines that are alive together share one.
+
+    `bulk` says that the work will be batches of long passages.
+    """
     if not card.manifest and not checkpoint_files(card.folder):
         raise ModelError(f"{card.name}: has no weights (model.safetensors or pytorch_model.bin). Use a whole model.")
     if settings.precision == "float16" and card.family in {"pegasus", "pegasus_x"}:
@@ -38,7 +47,10 @@ def load_engine(
             raise ConfigError(f"`model.precision`: {card.name} holds {manifest['precision']} weights only. Use `auto`.")
         warnings += manifest["warnings"]
         name, precision = (name, manifest["precision"]) if manifest["precision"] else ("transformers", "float32")
-    key = (card.revision, name, precision, device, threads, batch_size)
+    # Threads share the work of each step, and win where decoding dominates. Replicas never wait on each other, and
+    # win on a batch of long passages. Beyond a few threads, one step no longer gets faster.
+    replicas = 1 if device != "cpu" or name != "ctranslate2" else min(threads, 4) if bulk else max(1, threads // 8)
+    key = (card.revision, name, precision, device, threads, replicas, batch_size)
     with _loading:
         if (engine := _loaded.get(key)) is not None:
             return engine, warnings
@@ -46,7 +58,7 @@ def load_engine(
             from peeksum.summarize.engines.fast import CTranslate2Engine
 
             try:
-                engine = CTranslate2Engine(card, folder / SUBFOLDER, precision, device, threads, batch_size)
+                engine = CTranslate2Engine(card, folder / SUBFOLDER, precision, device, threads, replicas, batch_size)
             except (RuntimeError, ValueError) as error:
                 raise ModelError(
                     f"{folder}: cannot be loaded on {device} ({first_line(error)}). "

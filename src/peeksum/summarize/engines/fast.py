@@ -18,13 +18,19 @@ class CTranslate2Engine:
     name = "ctranslate2"
 
     def __init__(
-        self, card: ModelCard, folder: Path, precision: str, device: str, threads: int, batch_size: int | None = None
+        self,
+        card: ModelCard,
+        folder: Path,
+        precision: str,
+        device: str,
+        threads: int,
+        replicas: int = 1,
+        batch_size: int | None = None,
     ) -> None:
         self.precision, self.device = precision, device
         self._card = card
-        self._rows = batch_size or (16 if device == "cpu" else 128)
-        # Replicas decode their rows without waiting on each other at every layer, as threads must.
-        self._replicas = min(threads, 2) if device == "cpu" else 1
+        self._rows = batch_size or (32 if device == "cpu" else 128)
+        self._replicas = replicas
         kind, _, index = device.partition(":")
         self._translator = ctranslate2.Translator(
             str(folder),
@@ -73,8 +79,8 @@ class CTranslate2Engine:
 
     def _batches(self, lengths: list[int], beams: int) -> list[list[int]]:
         """Buckets of similar length, each dealt out among the replicas so that they finish together."""
-        rows = max(1, self._rows // beams) * self._replicas
-        buckets = length_buckets(lengths, rows, max(rows * 192, max(lengths, default=0) * self._replicas))
+        rows = max(self._rows // beams, self._replicas)
+        buckets = length_buckets(lengths, rows, max(rows * 320, max(lengths, default=0) * self._replicas))
         return [
             hand for bucket in buckets for seat in range(self._replicas) if (hand := bucket[seat :: self._replicas])
         ]
