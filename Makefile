@@ -30,5 +30,5 @@ $(BIN)/python:
 	touch $@
 
 .venv/.extras: $(BUILD_INPUTS) | $(BIN)/python
-	$(PIP) -e '.[ray,datasets,dev]'
+	$(PIP) -e '.[ray,datasets,onnx,dev]'
 	touch $@ .venv/.peeksum

@@ -90,7 +90,8 @@ def document() -> None:
             times[which].append(time.perf_counter() - began)
         ratios.append(min(times[1]) / min(times[0]))
     print(
-        f"20,000 phrases add {median(ratios) - 1:.1%} (median of five papers; {min(ratios) - 1:.1%} to {max(ratios) - 1:.1%})"
+        f"20,000 phrases add {median(ratios) - 1:.1%} "
+        f"(median of five papers; {min(ratios) - 1:.1%} to {max(ratios) - 1:.1%})"
     )
 
 

@@ -110,7 +110,8 @@ def report() -> None:
     slow, _ = timed(loop, document.text)
     length = len(summary.text.split())
     print(
-        f"loop {slow:.0f} s, peeksum {fast:.1f} s, ratio {slow / fast:.0f}; {length} words, {share(summary):.0%} generated"
+        f"loop {slow:.0f} s, peeksum {fast:.1f} s, ratio {slow / fast:.0f}; "
+        f"{length} words, {share(summary):.0%} generated"
     )
 
 
@@ -120,7 +121,8 @@ def deadline() -> None:
     runs = [timed(pipeline, story.document) for story in examples("squality")]
     seconds, generated = sorted(run[0] for run in runs), [share(run[1]) for run in runs]
     print(
-        f"{sum(one <= 5.5 for one in seconds)} of {len(runs)} within 5.5 s (median {median(seconds):.1f}, slowest {seconds[-1]:.1f})"
+        f"{sum(one <= 5.5 for one in seconds)} of {len(runs)} within 5.5 s "
+        f"(median {median(seconds):.1f}, slowest {seconds[-1]:.1f})"
     )
     print(f"at least {min(len(run[1].text.split()) for run in runs)} words")
     print(f"generated: {fmean(generated):.0%} on average, {min(generated):.0%} at least")

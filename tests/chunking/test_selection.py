@@ -1,5 +1,6 @@
 import json
 import random
+from itertools import pairwise
 from statistics import fmean
 
 import numpy as np
@@ -70,7 +71,7 @@ def test_a_users_function_selects(report):
 @pytest.mark.parametrize("method", METHODS)
 def test_no_sentence_comes_without_what_it_leans_on(report, method):
     source = read_sentences(report)
-    before = {sentence.start: earlier.start for earlier, sentence in zip(source, source[1:], strict=False)}
+    before = {sentence.start: earlier.start for earlier, sentence in pairwise(source)}
     chosen = Pipeline.from_config("extract", {"select.method": method})(report, words=700).sentences
     for sentence in chosen:
         if wording.leans_back(sentence.text) or wording.without_connective(sentence.text) != sentence.text:

@@ -71,6 +71,12 @@ def test_t5_gets_its_prefix_and_its_sentences_are_tidied(scripted, tiny_t5):
     assert engine.tokenizer.decode(engine.calls[0][0][0]).startswith("summarize: The ferry")
 
 
+def test_headline_style_is_undone(scripted):
+    text = 'The Gulf states export most of the cement. He said that it was "a very good year for builders". ' * 9
+    pipeline, _ = scripted(lambda *_: 'Gulf states export cement. It was "a very good year"', "truncate")
+    assert pipeline(text, words=30).text == 'The Gulf states export cement. It was "a very good year."'
+
+
 def test_pegasus_gets_long_passages_many_of_them_and_loses_its_newline_marks(scripted, tiny_pegasus, report):
     pipeline, engine = scripted(lambda passage, _: "<n>" + passage.split(". ")[0] + ".<n>", model=tiny_pegasus)
     summary = pipeline(report, words=150)

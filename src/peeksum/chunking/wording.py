@@ -14,18 +14,21 @@ _CITATION = re.compile(
     r"""\s\[\d{1,3}(?:[,–\-]\s?\d{1,3})*\](?:[,–\-]?\s?\[\d{1,3}(?:[,–\-]\s?\d{1,3})*\])*   # [3], [4]–[6]
     | \s?\((?:see\s(?:also\s)?)?(?:(?:Supplementary|Additional|S\d+)\s)?
         (?:Fig(?:ure)?s?|Tables?|Appendix)\b[^()]{0,50}\)
-    | \s?\((?:see\s|e\.g\.,?\s)?[A-Z][^()\d]{1,50}(?:et\ al\.,?|,)\s(?<!\d,\s)(?:19|20)\d\d[a-z]?(?:;[^()]{1,200})?\)
+    | \s?\((?:see\s|e\.g\.,?\s)?[A-Z][^()\d]{1,50}
+        (?:et\ al\.,?|,)\s(?<!\d,\s)(?:19|20)\d\d[a-z]?(?:;[^()]{1,200})?\)
     """,
     re.VERBOSE,
 )
 _DEBRIS = re.compile(
     r"https?://|www\.|\bdoi:|[|{}©]|\.{4}|_{3}|\b(?:Fig(?:ure)?s?\.?|Tables?|Listing|Appendix) [A-Z]?-?\d|\bIbid\b"
-    r"|\b(?:the following|as follows|(?:shown|listed|described|discussed|see) (?:above|below|in the (?:figure|table)))\b",
+    r"|\b(?:the following|as follows|(?:shown|listed|described|discussed|see)"
+    r" (?:above|below|in the (?:figure|table)))\b",
 )
 _FILLER = re.compile(
     r"""(?:,\s)?(?<![\w'’-])(?:
         (?:[Uu]h|[Mm]m)\s?-\s?(?:huh|hmm|oh) | [Uu]h+m? | [Uu]m+h? | [Ee]rm? | [Hh]m+ | (?<!\d\s)[Mm]m+ | [Ee]h | [Aa]h
-      | (?<!do\s)(?<!Do\s)(?<!if\s)(?<!as\s)(?<!As\s)(?:[Yy]ou\sknow|I\smean)(?=,|\.|\s(?:I|it|we|you|they|like|uh|um)\b)
+      | (?<!do\s)(?<!Do\s)(?<!if\s)(?<!as\s)(?<!As\s)(?:[Yy]ou\sknow|I\smean)
+        (?=,|\.|\s(?:I|it|we|you|they|like|uh|um)\b)
       | (?<=,\s)(?:like|well|sort\sof|kind\sof|yeah)(?=,)
     )(?![\w'’-]),?""",
     re.VERBOSE,
@@ -36,23 +39,28 @@ _WARM_UP = re.compile(
     re.IGNORECASE,
 )
 _STUTTER = re.compile(r"(?<![\w'’])((?:[^\W\d][\w'’]*\s){0,3}[^\W\d][\w'’]*)(?:,?\s\1(?![\w]))+", re.IGNORECASE)
-_FALSE_START = re.compile(r"(?<![\w'’.&-])(?:[b-z]|th|wh|sh)\s(?=[a-zI])")
-# Transcribers mark a fresh start with a capital: "we find that We want".
-_RESTART = re.compile(r"[a-z,] (?:So|And|But|We|It|You|They|That|This|There|What|If|Is|Do|OK|Yeah|Well|Oh|No)\b")
+_FALSE_START = re.compile(r"(?<![\w'’.&-])([b-z]|th|wh|sh)\s(?=(?i:\1))")
+# Transcribers mark a fresh start with a capital ("we find that We want"), and a broken word by its first letter.
+_RESTART = re.compile(
+    r"[a-z,] (?:So|And|But|We|It|You|They|That|This|There|What|If|Is|Do|OK|Yeah|Well|Oh|No)\b| [b-z] "
+)
 _CONNECTIVE = re.compile(
     r"^(?:(?:However|Moreover|Furthermore|Further|Therefore|Thus|Hence|Also|Additionally|In addition|Nevertheless"
     r"|Nonetheless|Consequently|Similarly|Likewise|Conversely|In contrast|By contrast|On the other hand|Instead"
-    r"|Later|Meanwhile|Finally|Lastly|Next|Then|First|Second|Third|Fourth|Firstly|Secondly|Thirdly|Indeed|Still|Again|Rather"
+    r"|Later|Meanwhile|Finally|Lastly|Next|Then|First|Second|Third|Fourth|Firstly|Secondly"
+    r"|Thirdly|Indeed|Still|Again|Rather"
     r"|Accordingly|As a result|As such|For example|For instance|In fact|In other words|That is|In particular|Yet|So"
-    r"|Specifically|Alternatively|Besides|Otherwise|In turn|At the same time|To this end|Taken together|Together),"
+    r"|Specifically|Besides|In turn|At the same time|To this end|Taken together|Together),"
     r"|(?:But|And|Yet|Thus|Therefore|Moreover|Furthermore|Hence|Then)(?! far\b),?)\s+"
 )
 _LEANING = re.compile(
     r"^(?:(?:In|For|With|By|Under|Despite|To|Of|From|Because of|Given|At|On|All of|Some of|Many of|Each of) )?"
     r"(?:[Tt]his(?! (?:report|paper|study|article|work|review|book|chapter|document|meeting|project|post|guide|year"
-    r"|week|month|morning|research|brief|handbook|video|talk)\b)|[Tt]hese|[Tt]hose(?! who)|[Ss]uch|That|They|Their|The (?:first|second|third|other|last) one"
+    r"|week|month|morning|research|brief|handbook|video|talk)\b)|[Tt]hese|[Tt]hose(?! who)|[Ss]uch|That|They|Their"
+    r"|The (?:first|second|third|other|last) one"
     r"|Here(?![,]? we)"
-    r"|He|She|His|Her|Its|Both(?! \w+ and)|The (?:former|latter)|Another|Others|So that|Which|Or|Because|However"
+    r"|He|She|His|Her|Its|Both(?! \w+ and)|The (?:former|latter)|Another|Others|So that"
+    r"|Otherwise|Alternatively|Which|Or|Because|However"
     r"|It(?!(?:['’]s| is| was| has been| would be| may be) (?:\w+ ){1,2}(?:that|to|whether)\b))\b"
 )
 # "It exports these products": nothing earlier in the sentence can be what is meant.

@@ -61,6 +61,11 @@ class Bans:
     def __bool__(self) -> bool:
         return bool(self.phrases)
 
+    @property
+    def always_steered(self) -> list[str]:
+        """A short list, whole. Of a long one, the decoder is told only the phrases that its passages hold."""
+        return self.phrases if len(self.phrases) <= 100 else []
+
     def find(self, text: str) -> list[str]:
         """The banned phrases that `text` holds."""
         return list(dict.fromkeys(phrase for phrase, _ in self._matches(text)))

@@ -30,7 +30,6 @@ _ROUNDS = 3
 _SURPLUS = 1.15  # words asked of the model for each word wanted, since the merge drops some
 _WORDS_PER_TOKEN = 0.75
 _BANNED_DISCOUNT = 0.6  # the model has to write around a ban, so such a sentence yields less
-_ALWAYS_STEERED = 100  # of a longer list, the decoder is told only the phrases that its passages hold
 
 
 class Drafter:
@@ -54,7 +53,7 @@ class Drafter:
             candidates = yield from self._draft(passages)
         while settings.recursive and self._material.budget.size(candidates) > self._material.budget.limit:
             sources = [tuple(range(one.first, one.last + 1)) for one in candidates]
-            passages = cut([one.text for one in candidates], sources, self._writer.counter, self._writer.room)
+            passages = cut([one.body for one in candidates], sources, self._writer.counter, self._writer.room)
             shorter = yield from self._draft(passages)
             # Each level must shrink the text by a tenth, or it is the last: so the recursion ends.
             if not 0 < sum(one.words for one in shorter) < 0.9 * sum(one.words for one in candidates):
@@ -130,7 +129,7 @@ class Drafter:
         bans, tokenizer = self._material.bans, self._writer.tokenizer
         with self._clock.stage("tokenize"):
             held = " . ".join(passage.text for passage in passages)
-            phrases = bans.phrases if len(bans.phrases) <= _ALWAYS_STEERED else bans.find(held)
+            phrases = bans.always_steered or bans.find(held)
             wild = [phrase for phrase in phrases if "*" in phrase]
             suppress = ban_sequences(tokenizer, [*phrases, *(bans.offences(held) if wild else ())])
         drafts: dict[Passage, Draft] = {}

@@ -44,6 +44,7 @@ def choose(material: Material, written: Sequence[Candidate], method: str, *, fil
         choice.fill(written, budget, full, strict=False)
     if fill or not choice.taken:
         if budget.sentences or budget.size(choice.taken) < LONG_ENOUGH * budget.target:
+            choice.fill([one for one in written if not one.generated], budget, full)  # in place of failed sentences
             choice.fill(readable, budget, full)
             choice.fill(readable, budget, filled, strict=False)
         if budget.sentences or budget.size(choice.taken) < LONG_ENOUGH * budget.target:

@@ -12,7 +12,7 @@ from peeksum.chunking.prose import Sentence, read_sentences
 from peeksum.chunking.salience import SHIPPED, SalienceModel
 from peeksum.chunking.selectors import SCORERS, Relevance, by_salience, by_scorer
 from peeksum.chunking.wording import count_words
-from peeksum.errors import ConfigError, InputError
+from peeksum.errors import ConfigError, InputError, PeeksumError, first_line
 from peeksum.reading import Document, Unreadable, from_text
 from peeksum.summarize import merge, results
 from peeksum.summarize.bans import Bans
@@ -82,7 +82,7 @@ class Pipeline:
             length = None if words is None else parse_words(words)
         except ConfigError as error:
             raise ConfigError(f"`words`: {error}.") from None
-        jobs = (self._attempt(document, length, query) for document in documents)
+        jobs = (self._attempt(document, length, query, keep_going) for document in documents)
         for result in in_lockstep(jobs, self._write, self._rows_per_batch):
             if isinstance(result, Failure) and not keep_going:
                 raise InputError(result.error)
@@ -130,7 +130,9 @@ class Pipeline:
             chosen = merge.choose(material, written, config.merge.method, fill=fill)
         return results.summary(material, chosen, written, writer, drafter, tokens, clock, warnings)
 
-    def _attempt(self, given: Document | str | Unreadable, words: int | str | None, query: str | None) -> Work[Any]:
+    def _attempt(
+        self, given: Document | str | Unreadable, words: int | str | None, query: str | None, keep_going: bool
+    ) -> Work[Any]:
         if isinstance(given, Unreadable):
             return Failure(given.id, given.error)
         if not isinstance(given, Document | str):
@@ -141,6 +143,10 @@ class Pipeline:
             return (yield from self._summarize(replace(document, query=query or document.query), words))
         except InputError as error:
             return Failure(name, str(error))
+        except Exception as error:  # a night's batch must outlive one document that finds a bug
+            if isinstance(error, PeeksumError) or not keep_going:
+                raise
+            return Failure(name, f"{name}: unexpected {type(error).__name__} ({first_line(error)}). Please report it.")
 
     def _budget(self, document: Document, words: int | str | None) -> Budget:
         if words is None and self.config.sentences:

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import pairwise
 
@@ -18,7 +18,6 @@ from peeksum.summarize.material import Material
 from peeksum.summarize.support import LEAST_OVERLAP, LEAST_OVERLAP_OF_A_COPY, Source
 from peeksum.summarize.writer import UNKNOWN, Writer
 
-_REPLACEMENT_DISCOUNT = 0.7
 _SAID = re.compile(r",? (?:s?he) (?:said|says|adds|added)(?=\.$)|^(?:He|She) (?:said|says|adds|added):? (?:that )?")
 
 
@@ -44,12 +43,13 @@ class Reviewer:
         material = self._material
         draft = Draft(passage, self._writer.decode(tokens))
         source = Source(passage.text, self._writer.is_common)
-        steered = material.bans.offences(passage.text) + material.bans.phrases[:20]
+        steered = material.bans.offences(passage.text) + material.bans.always_steered
         previous = None
         for text in _sentences(draft.output, self._writer.ends_whole(tokens), passage.text):
             first, last, best = self._support(text, passage)
             speaker = material.sentences[best].speaker
             body = wording.without_fillers(_SAID.sub("", text)) if speaker else text
+            body = _with_article(body, material.sentences[best].body)
             offences = material.bans.offences(text) or (disguises(text, steered, self._words) if steered else [])
             draft.offences += offences
             if offences or material.bans.find(attributed(body, speaker)):
@@ -62,7 +62,7 @@ class Reviewer:
                 draft.rejected.append(f"{fault}: {text}")
                 previous = None
                 if stand_in := material.readable.get(best):
-                    draft.candidates.append(replace(stand_in, score=stand_in.score * _REPLACEMENT_DISCOUNT))
+                    draft.candidates.append(stand_in)
                 continue
             score = material.relevance.score(attributed(body, speaker), best)
             context = previous if previous and previous.first <= first else None
@@ -127,6 +127,12 @@ def _sentences(output: str, finished: bool, passage: str) -> list[str]:
         text = wording.capitalized(wording.without_citations(text))
         tidy.append(close_quotes(text, '"' if re.match(r'[^"“]*\S"(?!\w)', text) else "")[0])
     return [text for text in tidy if WORD.search(text)]
+
+
+def _with_article(text: str, source: str) -> str:
+    """Headline style drops an opening "The". Put it back."""
+    dropped = source.startswith("The ") and source[4:].lower().split()[:2] == text.lower().split()[:2]
+    return source[:5] + text[1:] if dropped else text
 
 
 def _space(gap: re.Match[str], passage: str) -> str:

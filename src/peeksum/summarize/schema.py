@@ -54,8 +54,8 @@ class ModelSettings(Section):
     """A model on the Hugging Face hub, or a folder."""
     fallback: str | None = None
     """Used, with a warning, when `name` is refused or out of reach. Naming a model clears it."""
-    engine: Annotated[Literal["auto", "ctranslate2", "transformers"], AnyCase] = "auto"
-    """`auto` is CTranslate2 on a CPU, unless the model or a setting needs transformers."""
+    engine: Annotated[Literal["auto", "ctranslate2", "transformers", "onnxruntime"], AnyCase] = "auto"
+    """`auto` is CTranslate2 on a CPU, unless the model or a setting needs transformers, and transformers on a GPU."""
     precision: Annotated[Literal["auto", "int8", "float16", "bfloat16", "float32"], AnyCase] = "auto"
     """`auto` is int8 on CTranslate2, float32 on transformers, and bfloat16 on a GPU."""
     device: Annotated[str, AnyCase] = Field(default="auto", pattern=r"^(auto|cpu|cuda(:\d+)?)$")

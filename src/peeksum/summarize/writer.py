@@ -6,8 +6,10 @@ import re
 import time
 from collections import defaultdict
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from functools import cached_property
+from pathlib import Path
 
 from peeksum.chunking.counter import TokenCounter
 from peeksum.chunking.passages import Sizes
@@ -25,8 +27,9 @@ from peeksum.summarize.spellings import bias_sequences
 
 UNKNOWN = "\ufffd"
 _SHORT_PASSAGES = Sizes(least=20, target=40, most=200)
-_SAFE_PASSAGES = Sizes(least=150, target=200, most=400)
-_ENOUGH_OF_A_SHORT_PASSAGE = 18
+_MEDIUM_PASSAGES = Sizes(least=40, target=120, most=300)
+_SAFE_PASSAGES = Sizes(least=150, target=200, most=400)  # PEGASUS answers less with boilerplate
+_ENOUGH = 18  # tokens of output from a short passage
 _LOOP = 12  # this many tokens, twice, are a model going round in circles
 _PLAINLY_OVER = re.compile(r" (?!approx|dept|resp|subsp)[a-z]{4,}\.$")
 _SENTENCE_END = re.compile(r"[.!?][\"”')]?\s+\S+$")
@@ -56,9 +59,16 @@ class Writer:
     def __init__(self, config: PipelineConfig) -> None:
         name, folder, notice = choose_model(config.model.name, config.model.fallback, weights=True)
         self.card = card = ModelCard.read(name, folder)
-        self.tokenizer = ModelTokenizer.load(folder)
-        self.counter = TokenCounter.from_tokenizer(self.tokenizer)
         settings = config.generate
+        longest = card.output_window - len(card.forced_start) - 1
+        if (asked := max(settings.max_new_tokens or 0, settings.min_new_tokens)) > longest:
+            raise ConfigError(f"`generate`: {name} cannot write {asked} new tokens. Ask for {longest} or fewer.")
+        with ThreadPoolExecutor(1) as pool:  # each takes a good part of a warm start, on one core
+            counting = pool.submit(_load_tokenizer, folder)
+            bias, bulk = bool(config.constraints.bias), config.passages.method == "split"
+            self.engine, warnings = load_engine(card, config.model, settings.batch_size, bias=bias, bulk=bulk)
+            self.tokenizer, self.counter = counting.result()
+        self.warnings = [notice, *warnings] if notice else warnings
         prompt = card.prompt if settings.prompt is None else settings.prompt
         before, _, self._after = prompt.partition("{text}")
         self._before = before + " " if before.strip() == before != "" and "{text}" not in prompt else before
@@ -66,9 +76,6 @@ class Writer:
         self.room = card.window - len(self.encode("")) - (4 if prompt else 0)
         if self.room < 16:
             raise ConfigError(f"`generate.prompt`: leaves no room in {name}'s {card.window} tokens. Shorten it.")
-        longest = card.output_window - len(card.forced_start) - 1
-        if (asked := max(settings.max_new_tokens or 0, settings.min_new_tokens)) > longest:
-            raise ConfigError(f"`generate`: {name} cannot write {asked} new tokens. Ask for {longest} or fewer.")
         self.decoding = Decoding(
             beams=settings.beams,
             min_new_tokens=settings.min_new_tokens,
@@ -77,19 +84,11 @@ class Writer:
             no_repeat_ngram_size=settings.no_repeat_ngram_size,
             bias=tuple(bias_sequences(self.tokenizer, config.constraints.bias)),
         )
-        self.sizes = self._sizes(config.passages.tokens)
-        short = card.copies and config.passages.method == "select" and not config.passages.tokens
-        self.enough = (
-            max(_ENOUGH_OF_A_SHORT_PASSAGE, settings.min_new_tokens) if short and settings.beams == 1 else None
-        )
-        self.engine, self.warnings = load_engine(
-            card,
-            config.model,
-            settings.batch_size,
-            bias=bool(self.decoding.bias),
-            bulk=config.passages.method == "split",
-        )
-        self.warnings[:0] = [notice] if notice else []
+        # Only greedy decoding can be stopped at the end of a sentence, and a short passage needs that.
+        short = card.copies and config.passages.method == "select" and settings.beams == 1
+        usual = _SHORT_PASSAGES if short else _MEDIUM_PASSAGES if card.copies else _SAFE_PASSAGES
+        self.sizes = self._sizes(usual, config.passages.tokens)
+        self.enough = max(_ENOUGH, settings.min_new_tokens) if short and not config.passages.tokens else None
         self.cache = PassageCache() if config.cache else None
 
     @cached_property
@@ -100,7 +99,7 @@ class Writer:
     @property
     def typical_output(self) -> int:
         """The tokens to expect from one passage."""
-        typical = self.enough + 12 if self.enough else self.card.typical_output
+        typical = self.enough + 12 if self.enough else min(self.card.typical_output, self.sizes.target * 3 // 4)
         return min(max(typical, self.decoding.min_new_tokens), self.decoding.max_new_tokens)
 
     def encode(self, passage: str) -> Tokens:
@@ -178,11 +177,15 @@ class Writer:
 
         return stop
 
-    def _sizes(self, tokens: int | None) -> Sizes:
+    def _sizes(self, usual: Sizes, tokens: int | None) -> Sizes:
         if tokens and tokens > self.room:
             raise ConfigError(f"`passages.tokens`: {self.card.name} has room for {self.room} at most. Lower it.")
-        usual = _SHORT_PASSAGES if self.card.copies else _SAFE_PASSAGES
         sizes = Sizes(min(usual.least, tokens // 2), tokens * 4 // 5, tokens) if tokens else usual
         return Sizes(
             min(sizes.least, self.room // 2), min(sizes.target, self.room * 4 // 5), min(sizes.most, self.room)
         )
+
+
+def _load_tokenizer(folder: Path) -> tuple[ModelTokenizer, TokenCounter]:
+    tokenizer = ModelTokenizer.load(folder)
+    return tokenizer, TokenCounter.from_tokenizer(tokenizer)

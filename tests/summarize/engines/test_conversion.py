@@ -10,7 +10,7 @@ from peeksum.errors import ConfigError, ModelError
 from peeksum.summarize.card import ModelCard
 from peeksum.summarize.engines import load_engine
 from peeksum.summarize.engines.conversion import converted_model, export_model
-from peeksum.summarize.engines.converter import Converter
+from peeksum.summarize.engines.probe import Probe
 from peeksum.summarize.schema import ModelSettings
 
 CPU = ModelSettings(device="cpu")
@@ -24,7 +24,7 @@ def card(tiny_bart, tmp_path, monkeypatch):
 
 def damage(monkeypatch, conversions):
     """Scramble the output layer on its way into the first few conversions."""
-    load, left = Converter.load_model, iter(range(conversions))
+    load, left = Probe.model, iter(range(conversions))
 
     def scrambled(self, *args, **kwargs):
         model = load(self, *args, **kwargs)
@@ -32,7 +32,7 @@ def damage(monkeypatch, conversions):
             model.lm_head.weight.data = torch.roll(model.lm_head.weight.data, 1, 0)
         return model
 
-    monkeypatch.setattr(Converter, "load_model", scrambled)
+    monkeypatch.setattr(Probe, "model", scrambled)
 
 
 @pytest.mark.parametrize(
@@ -59,15 +59,16 @@ def test_a_full_disk_gets_one_line_and_leaves_nothing(card, monkeypatch, tmp_pat
     def full(*_):
         raise OSError(errno.ENOSPC, "No space left on device")
 
-    monkeypatch.setattr(Converter, "write", full)
+    monkeypatch.setattr("peeksum.summarize.engines.runtimes.write", full)
     with pytest.raises(ModelError, match=r"No space left.*PEEKSUM_CACHE_DIR"):
         load_engine(card, CPU)
     assert not [path for path in (tmp_path / "cache" / "models").iterdir() if path.is_dir()]
 
 
 def test_two_processes_convert_once_and_a_warm_one_imports_no_torch(card):
-    code = "import sys, peeksum; peeksum.Pipeline.from_config('select', {'model.name': sys.argv[1], 'model.device': 'cpu'})"
-    command = [sys.executable, "-c", code + ".load(); print('torch' in sys.modules)", str(card.folder)]
+    settings = {"model.name": str(card.folder), "model.device": "cpu"}
+    code = f"import sys, peeksum; peeksum.Pipeline.from_config({settings}).load(); print('torch' in sys.modules)"
+    command = [sys.executable, "-c", code]
     racers = [subprocess.Popen(command, stdout=subprocess.PIPE, text=True) for _ in range(2)]
     assert sorted(racer.communicate()[0].strip() for racer in racers) == ["False", "True"]
 

@@ -49,6 +49,26 @@ def test_both_engines_give_the_same_log_probabilities(request, model):
     assert_engines_agree(request.getfixturevalue(model))
 
 
+@pytest.mark.parametrize("model", ["tiny_bart", "tiny_pegasus"])
+def test_onnx_runtime_computes_and_decodes_as_the_reference_does(request, model):
+    pytest.importorskip("onnxruntime")
+    folder = request.getfixturevalue(model)
+    packed, reference = engine_for(folder, "onnxruntime"), engine_for(folder, "transformers")
+    rows = sources(folder)
+    np.testing.assert_allclose(packed.log_probabilities(*rows[:2]), reference.log_probabilities(*rows[:2]), atol=2e-3)
+    bans = ()
+    for _ in range(4):  # random weights repeat one token, until it is banned from following itself
+        expected = reference.generate(rows, Decoding(1, 8, 8, suppress=bans))
+        assert packed.generate(rows, Decoding(1, 8, 8, suppress=bans)) == expected
+        bans += (*(row[:2] for row in expected), expected[0][2:3])
+    stops = iter([False, True, False] + [False] * 20)
+    assert sorted(map(len, packed.generate(rows, Decoding(1, 8, 8), lambda _: next(stops)))) == [1, 8, 8]
+    quantized, warnings = load_engine(ModelCard.read("model", folder), ModelSettings(engine="onnxruntime"))
+    assert (quantized.precision, warnings) == ("int8", [])
+    with pytest.raises(ConfigError, match="no beams"):
+        packed.generate(rows, Decoding(beams=2))
+
+
 def test_a_bin_checkpoint_without_sinusoids_gets_them_from_the_formula(tiny_pegasus, tmp_path):
     folder = shutil.copytree(tiny_pegasus, tmp_path / "model", symlinks=True)
     weights = load_file(folder / "model.safetensors")

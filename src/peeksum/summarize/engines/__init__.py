@@ -1,15 +1,18 @@
 """Choosing and loading an engine."""
 
 import threading
+from importlib.util import find_spec
 from typing import Any
 from weakref import WeakValueDictionary
 
 from peeksum.errors import ConfigError, ModelError, first_line
 from peeksum.hub import checkpoint_files
 from peeksum.summarize.card import ModelCard
-from peeksum.summarize.engines.conversion import FAMILIES, SUBFOLDER, converted_model
+from peeksum.summarize.engines import runtimes
+from peeksum.summarize.engines.conversion import converted_model
 from peeksum.summarize.engines.hardware import resolve_device, usable_cpus
 from peeksum.summarize.engines.protocol import Engine
+from peeksum.summarize.engines.runtimes import FAMILIES, TITLES
 from peeksum.summarize.schema import ModelSettings
 
 _loaded: WeakValueDictionary[tuple[Any, ...], Engine] = WeakValueDictionary()
@@ -31,35 +34,25 @@ def load_engine(
     """
     if not card.manifest and not checkpoint_files(card.folder):
         raise ModelError(f"{card.name}: has no weights (model.safetensors or pytorch_model.bin). Use a whole model.")
-    if settings.precision == "float16" and card.family in {"pegasus", "pegasus_x"}:
-        raise ConfigError("`model.precision`: PEGASUS overflows in float16. Use bfloat16.")
-    device = resolve_device(settings.device)
+    device = "cpu" if (settings.engine, settings.device) == ("onnxruntime", "auto") else resolve_device(settings.device)
     name, warnings = _choose(card, settings, device, bias)
-    precision: str = settings.precision
-    if precision == "auto":
-        precision = "bfloat16" if device != "cpu" else "int8" if name == "ctranslate2" else "float32"
-    threads = settings.threads or usable_cpus()
-    if name == "ctranslate2":
-        if device == "cpu" and precision not in {"int8", "float32"}:
-            raise ConfigError(f"`model.precision`: CTranslate2 has no {precision} on a CPU. Use int8 or float32.")
-        folder, manifest = converted_model(card, precision, verify=verify)
-        if card.manifest and settings.precision not in {"auto", manifest["precision"]}:
-            raise ConfigError(f"`model.precision`: {card.name} holds {manifest['precision']} weights only. Use `auto`.")
+    precision = _precision(card, settings.precision, name, device)
+    if name in FAMILIES:
+        folder, manifest = converted_model(card, precision, name, verify=verify)
         warnings += manifest["warnings"]
         name, precision = (name, manifest["precision"]) if manifest["precision"] else ("transformers", "float32")
+    threads = settings.threads or usable_cpus()
     # Threads share the work of each step, and win where decoding dominates. Replicas never wait on each other, and
-    # win on a batch of long passages. Beyond a few threads, one step no longer gets faster.
+    # win on a batch of long passages.
     replicas = 1 if device != "cpu" or name != "ctranslate2" else min(threads, 4) if bulk else max(1, threads // 8)
     key = (card.revision, name, precision, device, threads, replicas, batch_size)
     with _loading:
         if (engine := _loaded.get(key)) is not None:
             return engine, warnings
-        if name == "ctranslate2":
-            from peeksum.summarize.engines.fast import CTranslate2Engine
-
+        if name in FAMILIES:
             try:
-                engine = CTranslate2Engine(card, folder / SUBFOLDER, precision, device, threads, replicas, batch_size)
-            except (RuntimeError, ValueError) as error:
+                engine = runtimes.start(name, card, folder / name, precision, threads, device, replicas, batch_size)
+            except Exception as error:  # neither runtime's errors have a narrower family
                 raise ModelError(
                     f"{folder}: cannot be loaded on {device} ({first_line(error)}). "
                     "Check `model.device`, or run `peeksum cache --clear`."
@@ -78,21 +71,36 @@ def load_engine(
 
 def _choose(card: ModelCard, settings: ModelSettings, device: str, bias: bool) -> tuple[str, list[str]]:
     """The engine's name, and a line that says why if it is not the usual one."""
-    obstacle = None
-    if bias:
-        obstacle = "CTranslate2 has no hook for `constraints.bias`"
-    elif card.family not in FAMILIES:
-        obstacle = f"CTranslate2 cannot run a {card.family} model"
-    if obstacle and settings.engine == "ctranslate2":
-        raise ConfigError(f"`model.engine`: {obstacle}. Use `auto` or `transformers`.")
-    if not obstacle and settings.engine != "transformers":
+    name: str = settings.engine
+    if name == "auto":
         suits = settings.precision in ({"auto", "int8", "float32"} if device == "cpu" else {"int8"})
-        if suits or settings.engine == "ctranslate2" or card.manifest:
-            return "ctranslate2", []
-    cause = f"{obstacle}, and " if obstacle else ""
-    if card.manifest:
-        raise ConfigError(f"{card.name}: {cause}transformers cannot run a converted folder. Name the original model.")
-    if settings.precision == "int8":
-        raise ConfigError(f"`model.precision`: {cause}transformers has no int8 here. Use `auto`.")
-    notice = obstacle and settings.engine == "auto" and device == "cpu"
-    return "transformers", [f"{obstacle}, so the slower transformers engine is used."] if notice else []
+        name = "ctranslate2" if suits or card.manifest else "transformers"
+    obstacle = ""
+    if name in FAMILIES and bias:
+        obstacle = f"{TITLES[name]} has no hook for `constraints.bias`"
+    elif name in FAMILIES and card.family not in FAMILIES[name]:
+        obstacle = f"{TITLES[name]} cannot run a {card.family} model"
+    if card.manifest and (obstacle or name != "ctranslate2"):
+        cause = f"{obstacle}, and only it" if obstacle else "only CTranslate2"
+        raise ConfigError(f"{card.name}: {cause} can run a converted folder. Name the original model.")
+    if obstacle and settings.engine != "auto":
+        raise ConfigError(f"`model.engine`: {obstacle}. Use `auto` or `transformers`.")
+    if name == "onnxruntime" and not (device == "cpu" and find_spec("onnx") and find_spec("onnxruntime")):
+        raise ConfigError("`model.engine`: onnxruntime needs the CPU, and the extra `onnx`. Install it, or use `auto`.")
+    return ("transformers", [f"{obstacle}, so the slower transformers engine is used."]) if obstacle else (name, [])
+
+
+def _precision(card: ModelCard, wanted: str, engine: str, device: str) -> str:
+    if card.manifest and wanted not in {"auto", card.manifest["precision"]}:
+        raise ConfigError(
+            f"`model.precision`: {card.name} holds {card.manifest['precision']} weights only. Use `auto`."
+        )
+    if wanted == "auto":
+        return "bfloat16" if device != "cpu" else "int8" if engine in FAMILIES else "float32"
+    if wanted == "float16" and card.family in {"pegasus", "pegasus_x"}:
+        raise ConfigError("`model.precision`: PEGASUS overflows in float16. Use bfloat16.")
+    if wanted == "int8" and engine not in FAMILIES:
+        raise ConfigError("`model.precision`: this needs the transformers engine, which has no int8. Use `auto`.")
+    if wanted not in {"int8", "float32"} and engine in FAMILIES and device == "cpu":
+        raise ConfigError(f"`model.precision`: {TITLES[engine]} has no {wanted} on a CPU. Use int8 or float32.")
+    return wanted

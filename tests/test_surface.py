@@ -1,0 +1,102 @@
+"""What is released. A name may join these lists, but never leave them."""
+
+import ast
+import inspect
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+import typer
+
+import peeksum
+from peeksum import chunking, evaluate, reading
+from peeksum.cli import app
+from peeksum.summarize.schema import PipelineConfig
+
+SOURCE = Path(peeksum.__file__).parent
+LAYERS = ["reading", "chunking", "summarize", "evaluate", "cli"]
+
+FLAGS = {
+    "summarize": "-c --config --model --set --words --sentences --query --ban --ban-file --cite --explain --json -o "
+    "--output --deadline --no-cache --offline --ray --id-column --document-column --query-column",
+    "chunk": "--tokenizer --max-tokens --overlap --json",
+    "count": "--tokenizer --json",
+    "fit": "-o --output --words",
+    "evaluate": "-o --output --latency-budget --restart",
+    "profile": "-o --output --model --random-weights --engines --beams --input-tokens --output-tokens --batch "
+    "--callers --repeats --full --device --threads",
+    "download": "--model -o --output",
+    "cache": "--clear",
+}
+KEYS = {
+    "": "format words sentences deadline cache",
+    "model.": "name fallback engine precision device threads",
+    "select.": "method salience",
+    "passages.": "method tokens recursive",
+    "generate.": "beams min_new_tokens max_new_tokens length_penalty no_repeat_ngram_size prompt batch_size",
+    "constraints.": "ban bias supported retries",
+    "merge.": "method fill",
+}
+
+
+def test_the_public_names():
+    assert peeksum.__all__ == ["Document", "PeeksumError", "Pipeline", "Summary", "read"]
+    assert chunking.__all__ == ["Chunk", "TokenCounter", "pretokenize", "split"]
+    assert reading.__all__ == ["Block", "Columns", "Document", "Unreadable", "from_text", "read", "read_all"]
+    assert evaluate.__all__ == ["evaluate"]
+    for module in (peeksum, chunking, reading, evaluate):
+        assert all(callable(getattr(module, name)) for name in module.__all__)
+
+
+@pytest.mark.parametrize(
+    ("function", "parameters"),
+    [
+        (peeksum.Pipeline.from_config, "source overrides"),
+        (peeksum.Pipeline.__call__, "self document words query"),
+        (peeksum.Pipeline.map, "self documents words query keep_going"),
+        (peeksum.Pipeline.load, "self"),
+        (peeksum.Summary.to_dict, "self explain"),
+        (peeksum.read, "path"),
+        (chunking.TokenCounter.load, "name"),
+        (chunking.split, "text counter max_tokens overlap"),
+        (evaluate.evaluate, "experiment output latency_budget restart progress"),
+    ],
+)
+def test_the_public_arguments(function, parameters):
+    assert list(inspect.signature(function).parameters) == parameters.split()
+
+
+def test_the_commands_and_their_flags():
+    found = {
+        name: {flag for parameter in command.params for flag in parameter.opts if flag.startswith("-")}
+        for name, command in typer.main.get_command(app).commands.items()
+    }
+    assert found == {name: set(flags.split()) for name, flags in FLAGS.items()}
+
+
+def test_the_config_keys_and_that_each_is_documented():
+    found = set()
+    for key, value in PipelineConfig().model_dump().items():
+        found |= {f"{key}.{inner}" for inner in value} if isinstance(value, dict) else {key}
+    assert found == {section + key for section, keys in KEYS.items() for key in keys.split()}
+    page = (Path(__file__).parents[1] / "docs" / "configuration.md").read_text()
+    assert [key for key in found if f"| `{key}` |" not in page] == []
+
+
+@pytest.mark.parametrize("layer", LAYERS[:-1])
+def test_imports_point_one_way(layer):
+    above = tuple(f"peeksum.{name}" for name in LAYERS[LAYERS.index(layer) + 1 :])
+    for path in (SOURCE / layer).rglob("*.py"):
+        for node in ast.walk(ast.parse(path.read_text())):
+            if isinstance(node, ast.Import | ast.ImportFrom):
+                assert not getattr(node, "level", 0), f"{path} has a relative import"
+                home = f"{node.module}." if isinstance(node, ast.ImportFrom) else ""
+                assert not [alias.name for alias in node.names if (home + alias.name).startswith(above)], path
+
+
+def test_an_extractive_summary_imports_nothing_heavy():
+    code = "import sys, peeksum; peeksum.Pipeline.from_config('extract')('It rained. ' * 999); print(*sys.modules)"
+    loaded = set(subprocess.check_output([sys.executable, "-c", code], text=True).split())
+    assert "numpy" in loaded
+    assert not loaded & {"torch", "transformers", "sklearn", "ctranslate2", "huggingface_hub"}
