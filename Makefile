@@ -27,8 +27,10 @@ $(BIN)/python:
 # The demo does not wait for Ray and the development tools.
 .venv/.peeksum: $(BUILD_INPUTS) | $(BIN)/python
 	$(PIP) -e .
+	$(BIN)/python -m compileall -q src
 	touch $@
 
 .venv/.extras: $(BUILD_INPUTS) | $(BIN)/python
 	$(PIP) -e '.[ray,datasets,onnx,dev]'
+	$(BIN)/python -m compileall -q src
 	touch $@ .venv/.peeksum

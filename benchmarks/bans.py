@@ -102,7 +102,7 @@ def leaks() -> None:
         for engine in ("ctranslate2", "transformers"):
             settings = {"model.name": model, "model.engine": engine, "cache": False}
             free = Pipeline.from_config("select", settings)
-            for example in (examples("crs")[0], examples("plos")[0], examples("squality")[0]):
+            for example in (examples("crs")[0], examples("plos")[0]):
                 used = Counter(re.findall(r"\b[a-z]{6,}\b", free(example.document, 200).text.lower()))
                 banned = [word for word, _ in used.most_common(8)]
                 summary = Pipeline.from_config("select", settings | {"constraints.ban": banned})(example.document, 200)

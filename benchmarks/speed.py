@@ -5,7 +5,6 @@
 Warm, with the cache off, on BART. `papers` takes about half an hour on two cores, nearly all of it in the loop.
 """
 
-import json
 import subprocess
 import sys
 import tempfile
@@ -128,21 +127,29 @@ def deadline() -> None:
     print(f"generated: {fmean(generated):.0%} on average, {min(generated):.0%} at least")
 
 
+# The real command, which says when its first passage reaches the model, and at its end how much memory it held.
+WATCHED = """
+import atexit, sys, time
+from peeksum.cli import main
+from peeksum.summarize.writer import Writer
+write = Writer.write
+Writer.write = lambda *arguments: print(time.time()) or write(*arguments)
+atexit.register(lambda: print(open("/proc/self/status").read().split("VmHWM:")[1].split()[0], "torch" in sys.modules))
+main()
+"""
+
+
 def start() -> None:
-    """A whole warm command: its time outside generation, and its peak memory."""
-    code = (
-        "import atexit, sys; from peeksum.cli import main\n"
-        "peak = lambda: open('/proc/self/status').read().split('VmHWM:')[1].split()[0]\n"
-        "atexit.register(lambda: print(peak(), 'torch' in sys.modules)); main()"
-    )
-    command = [sys.executable, "-c", code, "summarize", str(REPORT), "--json", "--no-cache"]
+    """A warm command, from the start of its process. The median of five."""
     runs = []
-    for _ in range(4):
-        seconds, output = timed(subprocess.check_output, command)
-        result, last = output.decode().splitlines()
-        runs.append((seconds - json.loads(result)["seconds"]["generate"], *last.split()))
-    seconds, kilobytes, torch = sorted(runs[1:])[1]
-    print(f"{seconds:.2f} s outside generation, peak {int(kilobytes) * 1024 / 1e6:.0f} MB, torch imported: {torch}")
+    for _ in range(5):
+        began = time.time()
+        output = subprocess.check_output([sys.executable, "-c", WATCHED, "summarize", str(REPORT), "--no-cache"])
+        reached, *_, last = output.decode().splitlines()
+        runs.append((float(reached) - began, time.time() - began, *last.split()))
+    seconds, whole, kilobytes, torch = sorted(runs)[2]
+    print(f"at the model after {seconds:.2f} s, done after {whole:.1f} s")
+    print(f"peak {int(kilobytes) * 1024 / 1e6:.0f} MB, torch imported: {torch}")
 
 
 def share(summary: Summary) -> float:

@@ -77,6 +77,13 @@ def test_headline_style_is_undone(scripted):
     assert pipeline(text, words=30).text == 'The Gulf states export cement. It was "a very good year."'
 
 
+@pytest.mark.parametrize("credit", [", says the prime minister.", ", study says."])
+def test_an_invented_attribution_is_dropped(scripted, credit):
+    pipeline, _ = scripted(lambda *_: "Loans will go to small firms" + credit, "truncate")
+    summary = pipeline("Loans will go to small firms this year. " * 9, words=30)
+    assert summary.text == "Loans will go to small firms."
+
+
 def test_pegasus_gets_long_passages_many_of_them_and_loses_its_newline_marks(scripted, tiny_pegasus, report):
     pipeline, engine = scripted(lambda passage, _: "<n>" + passage.split(". ")[0] + ".<n>", model=tiny_pegasus)
     summary = pipeline(report, words=150)

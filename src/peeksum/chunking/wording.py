@@ -22,10 +22,12 @@ _CITATION = re.compile(
 _DEBRIS = re.compile(
     r"https?://|www\.|\bdoi:|[|{}©]|\.{4}|_{3}|\b(?:Fig(?:ure)?s?\.?|Tables?|Listing|Appendix) [A-Z]?-?\d|\bIbid\b"
     r"|\b(?:the following|as follows|(?:shown|listed|described|discussed|see)"
-    r" (?:above|below|in the (?:figure|table)))\b",
+    r" (?:above|below|in the (?:figure|table)))\b"
+    r"|\b(?:previous|preceding|next) (?:section|chapter)\b|\b(?:later|earlier) in this (?:section|chapter|report|paper)"
+    r"|\b(?:discussed|described|covered|shown|see) (?:in )?(?:Section|Chapter) \d",
 )
 _FILLER = re.compile(
-    r"""(?:,\s)?(?<![\w'’-])(?:
+    r"""(?:,\s)?(?<![\w'’-])(?=[UuMmEeHhAaYyIlwsk])(?:
         (?:[Uu]h|[Mm]m)\s?-\s?(?:huh|hmm|oh) | [Uu]h+m? | [Uu]m+h? | [Ee]rm? | [Hh]m+ | (?<!\d\s)[Mm]m+ | [Ee]h | [Aa]h
       | (?<!do\s)(?<!Do\s)(?<!if\s)(?<!as\s)(?<!As\s)(?:[Yy]ou\sknow|I\smean)
         (?=,|\.|\s(?:I|it|we|you|they|like|uh|um)\b)
@@ -38,7 +40,7 @@ _WARM_UP = re.compile(
     r"|like(?=,)|I mean|you know)\b(?![-'’]| far| that | long| many| much)[,.]?\s+)+",
     re.IGNORECASE,
 )
-_STUTTER = re.compile(r"(?<![\w'’])((?:[^\W\d][\w'’]*\s){0,3}[^\W\d][\w'’]*)(?:,?\s\1(?![\w]))+", re.IGNORECASE)
+_STUTTER = re.compile(r"(?<![\w'’])([^\W\d][\w'’]*+(?:\s[^\W\d][\w'’]*+){0,3})(?:,?\s\1(?![\w]))+", re.IGNORECASE)
 _FALSE_START = re.compile(r"(?<![\w'’.&-])([b-z]|th|wh|sh)\s(?=(?i:\1))")
 # Transcribers mark a fresh start with a capital ("we find that We want"), and a broken word by its first letter.
 _RESTART = re.compile(
@@ -59,7 +61,7 @@ _LEANING = re.compile(
     r"|week|month|morning|research|brief|handbook|video|talk)\b)|[Tt]hese|[Tt]hose(?! who)|[Ss]uch|That|They|Their"
     r"|The (?:first|second|third|other|last) one"
     r"|Here(?![,]? we)"
-    r"|He|She|His|Her|Its|Both(?! \w+ and)|The (?:former|latter)|Another|Others|So that"
+    r"|He|She|His|Her|Its|Both(?! \w+ and)|The (?:former|latter|same)|Another|Others|So that"
     r"|Otherwise|Alternatively|Which|Or|Because|However"
     r"|It(?!(?:['’]s| is| was| has been| would be| may be) (?:\w+ ){1,2}(?:that|to|whether)\b))\b"
 )

@@ -18,7 +18,11 @@ from peeksum.summarize.material import Material
 from peeksum.summarize.support import LEAST_OVERLAP, LEAST_OVERLAP_OF_A_COPY, Source
 from peeksum.summarize.writer import UNKNOWN, Writer
 
-_SAID = re.compile(r",? (?:s?he) (?:said|says|adds|added)(?=\.$)|^(?:He|She) (?:said|says|adds|added):? (?:that )?")
+# A news model credits a plain statement to someone: "..., study says."
+_VERB = "(?:said|says?|adds|added)"
+_SAID = re.compile(
+    rf", (?:{_VERB}(?: [\w.]+){{1,4}}|(?:[\w.]+ ){{1,3}}{_VERB})(?=\.$)|^(?:He|She) {_VERB}:? (?:that )?"
+)
 
 
 @dataclass
@@ -48,7 +52,8 @@ class Reviewer:
         for text in _sentences(draft.output, self._writer.ends_whole(tokens), passage.text):
             first, last, best = self._support(text, passage)
             speaker = material.sentences[best].speaker
-            body = wording.without_fillers(_SAID.sub("", text)) if speaker else text
+            body = text if re.search(r"\b(?:sa(?:id|ys?)|add(?:s|ed))\b", passage.text) else _SAID.sub("", text)
+            body = wording.without_fillers(body) if speaker else wording.capitalized(body)
             body = _with_article(body, material.sentences[best].body)
             offences = material.bans.offences(text) or (disguises(text, steered, self._words) if steered else [])
             draft.offences += offences

@@ -6,10 +6,8 @@ import re
 import time
 from collections import defaultdict
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from functools import cached_property
-from pathlib import Path
 
 from peeksum.chunking.counter import TokenCounter
 from peeksum.chunking.passages import Sizes
@@ -63,12 +61,8 @@ class Writer:
         longest = card.output_window - len(card.forced_start) - 1
         if (asked := max(settings.max_new_tokens or 0, settings.min_new_tokens)) > longest:
             raise ConfigError(f"`generate`: {name} cannot write {asked} new tokens. Ask for {longest} or fewer.")
-        with ThreadPoolExecutor(1) as pool:  # each takes a good part of a warm start, on one core
-            counting = pool.submit(_load_tokenizer, folder)
-            bias, bulk = bool(config.constraints.bias), config.passages.method == "split"
-            self.engine, warnings = load_engine(card, config.model, settings.batch_size, bias=bias, bulk=bulk)
-            self.tokenizer, self.counter = counting.result()
-        self.warnings = [notice, *warnings] if notice else warnings
+        self.tokenizer = ModelTokenizer.load(folder)
+        self.counter = TokenCounter.from_tokenizer(self.tokenizer)
         prompt = card.prompt if settings.prompt is None else settings.prompt
         before, _, self._after = prompt.partition("{text}")
         self._before = before + " " if before.strip() == before != "" and "{text}" not in prompt else before
@@ -89,6 +83,9 @@ class Writer:
         usual = _SHORT_PASSAGES if short else _MEDIUM_PASSAGES if card.copies else _SAFE_PASSAGES
         self.sizes = self._sizes(usual, config.passages.tokens)
         self.enough = max(_ENOUGH, settings.min_new_tokens) if short and not config.passages.tokens else None
+        bias, bulk = bool(self.decoding.bias), config.passages.method == "split"
+        self.engine, warnings = load_engine(card, config.model, settings.batch_size, bias=bias, bulk=bulk)
+        self.warnings = [notice, *warnings] if notice else warnings
         self.cache = PassageCache() if config.cache else None
 
     @cached_property
@@ -184,8 +181,3 @@ class Writer:
         return Sizes(
             min(sizes.least, self.room // 2), min(sizes.target, self.room * 4 // 5), min(sizes.most, self.room)
         )
-
-
-def _load_tokenizer(folder: Path) -> tuple[ModelTokenizer, TokenCounter]:
-    tokenizer = ModelTokenizer.load(folder)
-    return tokenizer, TokenCounter.from_tokenizer(tokenizer)

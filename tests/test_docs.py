@@ -1,0 +1,94 @@
+"""The examples in the README and the docs, run with a tiny random model standing in for each named one."""
+
+import json
+import os
+import re
+import shlex
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from peeksum.evaluate.experiment import load_experiment
+from peeksum.summarize.config import load_config
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+# These take minutes, or a private network, and have tests of their own. Here they are only parsed.
+ELSEWHERE = re.compile(r"--ray|import ray|peeksum profile|bart\.yaml")
+
+
+def blocks(language):
+    pattern = re.compile(rf"^```{language}\n(.*?)^```", re.DOTALL | re.MULTILINE)
+    return [pytest.param(block, id=page.stem) for page in PAGES for block in pattern.findall(page.read_text())]
+
+
+@pytest.fixture(scope="module")
+def environment(tiny_bart, tmp_path_factory):
+    hub = tmp_path_factory.mktemp("hub")
+    for name in ("google--pegasus-xsum", "facebook--bart-large-cnn"):
+        (hub / f"models--{name}" / "refs").mkdir(parents=True)
+        (hub / f"models--{name}" / "refs" / "main").write_text("0" * 40)
+        shutil.copytree(tiny_bart, hub / f"models--{name}" / "snapshots" / ("0" * 40))
+    return os.environ | {"HF_HUB_CACHE": str(hub), "HF_HUB_OFFLINE": "1"}
+
+
+@pytest.fixture
+def desk(tmp_path):
+    """A folder with the files that the examples name."""
+    for name in ("configs", "datasets", "examples"):
+        shutil.copytree(ROOT / name, tmp_path / name)
+    (tmp_path / "reports").mkdir()
+    for name in ("report.md", "reports/one.md"):
+        shutil.copy(ROOT / "examples" / "estuary-report.md", tmp_path / name)
+    for name in ("notes.jsonl", "reports.jsonl"):
+        shutil.copy(ROOT / "datasets" / "sample.jsonl", tmp_path / name)
+    for name in ("tickets.csv", "rows.csv"):
+        (tmp_path / name).write_text("key,body\n1,The pump has failed again.\n")
+    for name in ("pipeline.yaml", "my-pipeline.yaml"):
+        (tmp_path / name).write_text("extends: select\n")
+    (tmp_path / "mine.yaml").write_text("datasets: [reports.jsonl]\nstrategies: [lead]\ncold_start: false\n")
+    (tmp_path / "bans.txt").write_text("marsh\n")
+    return tmp_path
+
+
+def run(arguments, desk, environment):
+    done = subprocess.run([sys.executable, *arguments], cwd=desk, env=environment, capture_output=True, text=True)
+    assert done.returncode == 0, f"{arguments}\n{done.stderr}"
+
+
+@pytest.mark.parametrize("block", blocks("sh"))
+def test_a_command_runs(block, desk, environment):
+    for line in block.splitlines():
+        program, *arguments = shlex.split(line, comments=True)
+        if program.endswith("peeksum"):
+            run(["-m", "peeksum", *arguments, *(["--help"] if ELSEWHERE.search(line) else [])], desk, environment)
+        elif program == "make":
+            assert f"\n{arguments[0]}:" in (ROOT / "Makefile").read_text()
+        else:
+            assert program == "pip" or (ROOT / arguments[0]).is_file()
+
+
+@pytest.mark.parametrize("block", blocks("python"))
+def test_a_program_runs(block, desk, environment):
+    prediction = json.dumps({"sentences": [{"text": "It rained."}], "references": ["It rained."]})
+    program = f"compile({block!r}, 'example', 'exec')" if ELSEWHERE.search(block) else block
+    run(["-c", f"prediction = {prediction}\n{program}"], desk, environment)
+
+
+@pytest.mark.parametrize("block", blocks("yaml"))
+def test_a_settings_file_loads(block, desk):
+    (desk / "example.yaml").write_text(block)
+    assert (load_experiment if "datasets:" in block else load_config)(desk / "example.yaml")
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
+def test_links_lead_somewhere(page):
+    for target, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
+        path = page.parent / target if target else page
+        assert path.exists(), target
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", path.read_text(), re.MULTILINE)
+            assert anchor in [re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings]
