@@ -59,7 +59,7 @@ _LEANING = re.compile(
     r"^(?:(?:In|For|With|By|Under|Despite|To|Of|From|Because of|Given|At|On|All of|Some of|Many of|Each of) )?"
     r"(?:[Tt]his(?! (?:report|paper|study|article|work|review|book|chapter|document|meeting|project|post|guide|year"
     r"|week|month|morning|research|brief|handbook|video|talk)\b)|[Tt]hese|[Tt]hose(?! who)|[Ss]uch|That|They|Their"
-    r"|The (?:first|second|third|other|last) one"
+    r"|The (?:first|second|third|other|last) (?:one|is|was)"
     r"|Here(?![,]? we)"
     r"|He|She|His|Her|Its|Both(?! \w+ and)|The (?:former|latter|same)|Another|Others|So that"
     r"|Otherwise|Alternatively|Which|Or|Because|However"

@@ -10,7 +10,7 @@ from peeksum.chunking.terms import STOP_STEMS, WORD, content_stems, stem_words
 
 # The least share of a sentence's content words that its passage must have. Set from people's summaries, which
 # paraphrase as PEGASUS does: see benchmarks/support.py.
-LEAST_OVERLAP = 0.37
+LEAST_OVERLAP = 0.3
 LEAST_OVERLAP_OF_A_COPY = 0.8  # for a model that copies, new words are a sign of invention
 
 _SCALE = r"%|percent|per cent|thousand|million|billion|trillion|bn|m"
