@@ -39,6 +39,14 @@ def test_the_budget_is_filled_with_whole_supported_sentences_in_order(scripted, 
         assert one.heading == report.heading_at(one.start)
 
 
+def test_a_document_of_rows_gives_its_opening_rows_without_the_model(scripted):
+    rows = [f"| berth {number} | open |" for number in range(100)]
+    pipeline, engine = scripted(**{"constraints.ban": ["berth 1"]})
+    summary = pipeline("\n".join(rows), words=20)
+    assert summary.text.splitlines() == [rows[0], rows[2], rows[3]]
+    assert (engine.calls, summary.model, len(summary.warnings)) == ([], None, 1)
+
+
 def test_the_result_has_the_documented_form(scripted, report):
     result = json.loads(json.dumps(scripted()[0](report).to_dict()))
     assert result["format"] == 1

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 
 from peeksum.errors import InputError
 from peeksum.reading.asides import mark_aside_sections, mark_stray_asides
-from peeksum.reading.document import Block, Document
+from peeksum.reading.document import NO_PROSE, Block, Document
 from peeksum.reading.headings import mark_headings
 from peeksum.reading.parts import Part
 from peeksum.reading.punctuation import ends_sentence
@@ -48,7 +48,7 @@ def label_parts(parts: list[Part]) -> tuple[tuple[Block, ...], tuple[str, ...]]:
     mark_aside_sections(parts)
     warnings: tuple[str, ...] = ()
     if parts and not _has_prose(parts):
-        warnings = ("the document has no running prose, so its opening rows stand in for it",)
+        warnings = (NO_PROSE,)
         words = 0
         for part in [part for part in parts if part.kind == "aside"] or parts:
             part.kind = "text"

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
 
+NO_PROSE = "the document has no running prose, so its opening rows stand in for it"
+
 
 @dataclass(frozen=True, slots=True)
 class Block:

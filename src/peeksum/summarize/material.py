@@ -10,7 +10,7 @@ from peeksum.chunking.selectors import Relevance
 from peeksum.chunking.terms import STOP_STEMS, WORD, stems
 from peeksum.chunking.tokenizer import ModelTokenizer
 from peeksum.chunking.wording import count_words
-from peeksum.reading.document import Document
+from peeksum.reading.document import NO_PROSE, Document
 from peeksum.summarize.bans import Bans
 
 _SAMPLES = 60
@@ -42,6 +42,11 @@ class Material:
     def sample(self) -> str:
         """Sentences from all over the document."""
         return " ".join(sentence.body for sentence in self.sentences[:: len(self.sentences) // _SAMPLES + 1])
+
+    @property
+    def is_rows(self) -> bool:
+        """Whether the sentences are rows of a table or list, standing in for prose. No model can summarize those."""
+        return NO_PROSE in self.document.warnings
 
     def prose_fits(self) -> bool:
         """Whether all of the prose is within the budget, so that there is nothing to shorten."""

@@ -1,10 +1,11 @@
 """Assembling a summary of the length asked for: whole sentences, no repeats, in document order."""
 
 import re
+from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache
-from itertools import pairwise
+from itertools import accumulate, pairwise
 
 from peeksum.chunking import wording
 from peeksum.chunking.choice import FILLED, OBJECTIVES, Candidate, Choice, source_candidates
@@ -20,6 +21,9 @@ _RIVALS = 0.15  # of the budget
 def choose(material: Material, written: Sequence[Candidate], method: str, *, fill: bool) -> list[Candidate]:
     """The summary's sentences: what the model wrote first and then, to `fill` the budget, the source's own."""
     budget = material.budget
+    if material.is_rows:
+        rows = source_candidates(material.sentences, material.relevance, material.permitted)
+        return rows[: bisect_right(list(accumulate(budget.size([row]) for row in rows)), budget.target)]
 
     @cache
     def may_meet(one: Candidate, other: Candidate) -> bool:

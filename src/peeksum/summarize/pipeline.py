@@ -165,12 +165,12 @@ class Pipeline:
     def _writer_for(self, material: Material) -> tuple[Writer | None, list[str]]:
         """The model, unless it has nothing to add or cannot read the document, and warnings about the language."""
         warnings = []
-        if not material.seems_english():
+        if not material.is_rows and not material.seems_english():
             warnings.append(
                 "The text does not look like English, which the default models were trained on. Check the summary, "
                 "and consider `-c extract --set select.method=lexrank`, or a multilingual --model."
             )
-        if self.config.passages.method == "none" or material.prose_fits():
+        if self.config.passages.method == "none" or material.is_rows or material.prose_fits():
             return None, warnings
         writer = self._writer()
         if (share := material.unknown_share(writer.tokenizer)) > 0.2:

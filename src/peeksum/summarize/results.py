@@ -70,7 +70,7 @@ def summary(
         )
     return Summary(
         id=material.document.id,
-        text=" ".join(sentence.text for sentence in sentences),
+        text=("\n" if material.is_rows else " ").join(sentence.text for sentence in sentences),
         sentences=sentences,
         model=writer.card.name if writer else None,
         engine=writer.engine.name if writer else None,
