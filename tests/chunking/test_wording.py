@@ -10,6 +10,7 @@ from peeksum.reading import from_text
     [
         ("Um, so the the case is, uh, 5 mm thick.", "The case is 5 mm thick."),
         ("Yeah, I mean, we we could, you know, use a a wheel.", "We could use a wheel."),
+        ("The case is yeah made of rubber.", "The case is made of rubber."),
         ("Do you know, or is it well made?", "Do you know, or is it well made?"),
         ("So far it costs 12 12 pounds.", "So far it costs 12 12 pounds."),
     ],
@@ -36,6 +37,8 @@ def test_other_brackets_stay(text):
         ("This means trouble.", True),
         ("However, they left.", True),
         ("Spain is a top supplier of these products.", True),
+        ("All their boats were lost.", True),
+        ("One cause of this is the tide.", True),
         ("This report describes the port.", False),
         ("It is likely that prices rise.", False),
         ("However, prices rose.", False),
@@ -53,11 +56,26 @@ def test_what_leans_on_the_sentence_before(text, leans):
         "It rose because...",
         "12.1 3.4 5.6 7.8 9.",
         "Table 2 shows the rates.",
+        "The rates are in S1 Table.",
+        "The Port of Ellerwick and the Sea.",
     ],
 )
 def test_debris_is_no_statement(text):
     assert not wording.is_statement(text)
     assert wording.is_statement("mRNA levels rose by 12% in May.")
+
+
+@pytest.mark.parametrize(
+    "speech",
+    [
+        "We found that We want a smaller case for it.",
+        "The buyers think they're they never need the manual.",
+        "We could make the case from rubber or whatever.",
+    ],
+)
+def test_speech_that_starts_again_or_trails_off_is_not_fluent(speech):
+    assert not wording.is_fluent(speech)
+    assert wording.is_fluent("We could make the case from rubber, as they asked.")
 
 
 def test_a_sentence_cut_from_a_quotation_keeps_both_marks():

@@ -22,7 +22,8 @@ _CITATION = re.compile(
 _DEBRIS = re.compile(
     r"https?://|www\.|\bdoi:|[|{}©]|\.{4}|_{3}|\b(?:Fig(?:ure)?s?\.?|Tables?|Listing|Appendix) [A-Z]?-?\d|\bIbid\b"
     r"|\b(?:the following|as follows|(?:shown|listed|described|discussed|see)"
-    r" (?:above|below|in the (?:figure|table)))\b"
+    r" (?:above|below|in the (?:figure|table)))\b|\bS\d+ (?:Fig|Table|Text|File|Data|Appendix)|\b(?:Text|Dataset) S\d"
+    r"|\b[Ss]upp(?:lementary|lemental|orting) (?:[Mm]aterial|[Ii]nformation)|^(?:On|To) the (?:left|right) (?:is|are) "
     r"|\b(?:previous|preceding|next) (?:section|chapter)\b|\b(?:later|earlier) in this (?:section|chapter|report|paper)"
     r"|\b(?:discussed|described|covered|shown|see) (?:in )?(?:Section|Chapter) \d",
 )
@@ -31,7 +32,7 @@ _FILLER = re.compile(
         (?:[Uu]h|[Mm]m)\s?-\s?(?:huh|hmm|oh) | [Uu]h+m? | [Uu]m+h? | [Ee]rm? | [Hh]m+ | (?<!\d\s)[Mm]m+ | [Ee]h | [Aa]h
       | (?<!do\s)(?<!Do\s)(?<!if\s)(?<!as\s)(?<!As\s)(?:[Yy]ou\sknow|I\smean)
         (?=,|\.|\s(?:I|it|we|you|they|like|uh|um)\b)
-      | (?<=,\s)(?:like|well|sort\sof|kind\sof|yeah)(?=,)
+      | (?<=,\s)(?:like|well|sort\sof|kind\sof)(?=,) | yeah(?:\swell)?
     )(?![\w'’-]),?""",
     re.VERBOSE,
 )
@@ -42,9 +43,13 @@ _WARM_UP = re.compile(
 )
 _STUTTER = re.compile(r"(?<![\w'’])([^\W\d][\w'’]*+(?:\s[^\W\d][\w'’]*+){0,3})(?:,?\s\1(?![\w]))+", re.IGNORECASE)
 _FALSE_START = re.compile(r"(?<![\w'’.&-])([b-z]|th|wh|sh)\s(?=(?i:\1))")
-# Transcribers mark a fresh start with a capital ("we find that We want"), and a broken word by its first letter.
+# Transcribers mark a fresh start with a capital ("we find that We want"), and a broken word by its first letter or a
+# dash. Unmarked, it shows as a second subject ("they're they never"). A sentence may also just trail off.
 _RESTART = re.compile(
     r"[a-z,] (?:So|And|But|We|It|You|They|That|This|There|What|If|Is|Do|OK|Yeah|Well|Oh|No)\b| [b-z] "
+    r"|\b(\w{1,4})-(?i:\1)|\b(?:I|[Ww]e|[Tt]hey|he|she|\w+['’](?:re|m|ve|ll)|[Ii]t['’]s|the|a|an),?"
+    r" (?:I|we|they|he|she|it['’]s|you['’]re|that['’]s|there['’]s)\b|\b(?:a|an|the) (?:a|an|the)\b"
+    r"|\b(?:or whatever|or something|(?:stuff|things|something) like that)\b"
 )
 _CONNECTIVE = re.compile(
     r"^(?:(?:However|Moreover|Furthermore|Further|Therefore|Thus|Hence|Also|Additionally|In addition|Nevertheless"
@@ -53,7 +58,7 @@ _CONNECTIVE = re.compile(
     r"|Thirdly|Indeed|Still|Again|Rather"
     r"|Accordingly|As a result|As such|For example|For instance|In fact|In other words|That is|In particular|Yet|So"
     r"|Specifically|Besides|In turn|At the same time|To this end|Taken together|Together),"
-    r"|(?:But|And|Yet|Thus|Therefore|Moreover|Furthermore|Hence|Then)(?! far\b),?)\s+"
+    r"|(?:But|And|Yet|Thus|Therefore|Moreover|Furthermore|Hence|Then|Instead(?! of))(?! far\b),?)\s+"
 )
 _LEANING = re.compile(
     r"^(?:(?:In|For|With|By|Under|Despite|To|Of|From|Because of|Given|At|On|All of|Some of|Many of|Each of) )?"
@@ -66,7 +71,13 @@ _LEANING = re.compile(
     r"|It(?!(?:['’]s| is| was| has been| would be| may be) (?:\w+ ){1,2}(?:that|to|whether)\b))\b"
 )
 # "It exports these products": nothing earlier in the sentence can be what is meant.
-_POINTING = re.compile(r"^(?:(?!\b(?:and|but|that|which|when|if)\b)[^,;:]){1,90}?\b(?:these|this (?:kind|type|sort)) ")
+_POINTING = re.compile(
+    r"^(?:(?!\b(?:and|but|that|which|when|if)\b)[^,;:]){1,90}?"
+    r"\b(?:these |this (?:kind|type|sort) |(?:of|do|does|did|doing) (?:this|so)(?: is | was |[,.]))"
+    r"|^(?:All|Now|As|If|When|While|Since|Although|After|Before|Once|In|On|At|To|For|With)(?: of)?"
+    r" (?:they|their|them|he|his|him|she|her|this (?:is|was))\b"
+)
+_SMALL_WORDS = frozenset({"a", "an", "and", "for", "in", "of", "on", "the", "to"})
 _TAG_LINE = re.compile(
     r"\b(?:CNN|BBC|Daily ?Mail|Mail ?Online|iReport|Samaritans|Newsquiz|Prevention Lifeline|click here|back to the page"
     r"|follow us|scroll down|for (?:confidential support|more information)|letters from African|media playback"
@@ -131,6 +142,17 @@ def is_statement(text: str) -> bool:
         and text.count("(") == text.count(")")
         and sum(map(str.isalpha, text)) >= 0.55 * len(text)
         and not _DEBRIS.search(text)
+        and not _is_title(text)
+    )
+
+
+def _is_title(text: str) -> bool:
+    """Whether every word of any weight has a capital, as in a name or a heading."""
+    words = text.split()
+    return (
+        words[0].istitle()
+        and all(word in _SMALL_WORDS or word[0].isupper() or not word[0].isalpha() for word in words)
+        and not _IDEOGRAPH.search(text)
     )
 
 
