@@ -57,17 +57,19 @@ def throughput() -> None:
     model = AutoModelForSeq2SeqLM.from_pretrained(T5)
     source = torch.randint(10, 32_000, (8, 64))
 
-    def speed(processor: object) -> int:
-        def run() -> None:
-            model.generate(source, min_new_tokens=48, max_new_tokens=48, logits_processor=[processor])
+    def seconds(processor: object) -> float:
+        began = time.perf_counter()
+        model.generate(source, min_new_tokens=48, max_new_tokens=48, logits_processor=[processor])
+        return time.perf_counter() - began
 
-        return round(8 * 48 / min(timeit.repeat(run, number=1, repeat=3)))
-
-    row("Phrases", "transformers, tokens/s", "peeksum, tokens/s")
+    row("Phrases", "transformers, tokens/s", "peeksum, tokens/s", "Ratio")
     for size in SIZES:
         banned = sequences(size, 32_000)
         theirs = NoBadWordsLogitsProcessor([list(sequence) for sequence in banned], eos_token_id=1)
-        row(f"{size:,}", speed(theirs), speed(SequenceBias([(sequence, -torch.inf) for sequence in banned], end=1)))
+        ours = SequenceBias([(sequence, -torch.inf) for sequence in banned], end=1)
+        turns = [(seconds(theirs), seconds(ours)) for _ in range(9)]  # taken in turn, so that drift touches both
+        slow, fast = (median(times) for times in zip(*turns, strict=True))
+        row(f"{size:,}", round(8 * 48 / slow), round(8 * 48 / fast), f"{slow / fast:.2f}")
 
 
 def document() -> None:

@@ -91,15 +91,20 @@ def shares() -> None:
             ),
             "as one batch": Pipeline.from_config("select", reference | {"generate.batch_size": 32}),
             "on CTranslate2 int8": Pipeline.from_config("select", settings),
+            "on ONNX Runtime int8": Pipeline.from_config("select", settings | {"model.engine": "onnxruntime"}),
         }
     for pipeline in steps.values():
         pipeline(paper.document, 20)
     loop = PlainLoop()
     passages = steps["on CTranslate2 int8"](paper.document, 230).passages
-    row("Step", "Seconds")
-    row("the loop over the selected passages", sum(timed(loop, passage.text)[0] for passage in passages))
-    for name, pipeline in steps.items():
-        row(name, timed(pipeline, paper.document, 230)[0])
+    seconds = {
+        "the loop": timed(loop, paper.document.text)[0],
+        "over the selected passages only": sum(timed(loop, passage.text)[0] for passage in passages),
+    }
+    seconds |= {name: typical(pipeline, paper.document, 230)[0] for name, pipeline in steps.items()}
+    row("Step", "Seconds", "Gain", "Against the loop")
+    for (name, now), before in zip(seconds.items(), [seconds["the loop"], *seconds.values()], strict=False):
+        row(name, now, before / now, seconds["the loop"] / now)
 
 
 def report() -> None:
