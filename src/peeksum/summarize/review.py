@@ -15,14 +15,9 @@ from peeksum.chunking.terms import STOP_STEMS, WORD, content_stems, stems
 from peeksum.summarize.bans import disguises, fold
 from peeksum.summarize.engines.protocol import Tokens
 from peeksum.summarize.material import Material
+from peeksum.summarize.shortening import distortion, with_opening, without_invented_speaker
 from peeksum.summarize.support import LEAST_OVERLAP, LEAST_OVERLAP_OF_A_COPY, Source
 from peeksum.summarize.writer import UNKNOWN, Writer
-
-# A news model credits a plain statement to someone: "..., study says."
-_VERB = "(?:said|says?|adds|added)"
-_SAID = re.compile(
-    rf", (?:{_VERB}(?: [\w.]+){{1,4}}|(?:[\w.]+ ){{1,3}}{_VERB})(?=\.$)|^(?:He|She) {_VERB}:? (?:that )?"
-)
 
 
 @dataclass
@@ -51,10 +46,10 @@ class Reviewer:
         previous = None
         for text in _sentences(draft.output, self._writer.ends_whole(tokens), passage.text):
             first, last, best = self._support(text, passage)
-            speaker = material.sentences[best].speaker
-            body = text if re.search(r"\b(?:sa(?:id|ys?)|add(?:s|ed))\b", passage.text) else _SAID.sub("", text)
+            speaker, original = material.sentences[best].speaker, material.sentences[best].body
+            body = without_invented_speaker(text, passage.text)
             body = wording.without_fillers(body) if speaker else wording.capitalized(body)
-            body = _with_article(body, material.sentences[best].body)
+            body = with_opening(body, original)
             offences = material.bans.offences(text) or (disguises(text, steered, self._words) if steered else [])
             draft.offences += offences
             if offences or material.bans.find(attributed(body, speaker)):
@@ -62,7 +57,7 @@ class Reviewer:
             elif self._mixes_speakers(text, best, passage):
                 fault = "mixes two speakers' words"
             else:
-                fault = self._fault(body, passage, source)
+                fault = self._fault(body, original, passage, source)
             if fault:
                 draft.rejected.append(f"{fault}: {text}")
                 previous = None
@@ -81,7 +76,7 @@ class Reviewer:
     def _words(self) -> frozenset[str]:
         return frozenset(WORD.findall(fold(self._material.document.text)))
 
-    def _fault(self, text: str, passage: Passage, source: Source) -> str | None:
+    def _fault(self, text: str, original: str, passage: Passage, source: Source) -> str | None:
         if UNKNOWN in text or not wording.is_statement(text):
             return "not a whole sentence"
         if wording.tag_lines(text) - wording.tag_lines(passage.text):
@@ -93,7 +88,7 @@ class Reviewer:
         if missing := source.unsupported(text) or [word for word in source.misspelt(text) if word not in self._words]:
             return f"not in the source ({', '.join(missing)})"
         least = LEAST_OVERLAP_OF_A_COPY if self._writer.card.copies else LEAST_OVERLAP
-        return "too little of it is in the source" if source.overlap(text) < least else None
+        return "too little of it is in the source" if source.overlap(text) < least else distortion(text, original)
 
     def _mixes_speakers(self, text: str, best: int, passage: Passage) -> bool:
         sentences = self._material.sentences
@@ -132,12 +127,6 @@ def _sentences(output: str, finished: bool, passage: str) -> list[str]:
         text = wording.capitalized(wording.without_citations(text))
         tidy.append(close_quotes(text, '"' if re.match(r'[^"“]*\S"(?!\w)', text) else "")[0])
     return [text for text in tidy if WORD.search(text)]
-
-
-def _with_article(text: str, source: str) -> str:
-    """Headline style drops an opening "The". Put it back."""
-    dropped = source.startswith("The ") and source[4:].lower().split()[:2] == text.lower().split()[:2]
-    return source[:5] + text[1:] if dropped else text
 
 
 def _space(gap: re.Match[str], passage: str) -> str:
