@@ -6,12 +6,11 @@ python benchmarks/bans.py step | throughput | document | leaks
 import random
 import re
 import sys
-import time
 import timeit
 from collections import Counter
 from statistics import median
 
-from corpus import BART, examples, machine, row
+from corpus import BART, examples, machine, row, timed
 
 from peeksum import Pipeline
 
@@ -57,17 +56,16 @@ def throughput() -> None:
     model = AutoModelForSeq2SeqLM.from_pretrained(T5)
     source = torch.randint(10, 32_000, (8, 64))
 
-    def seconds(processor: object) -> float:
-        began = time.perf_counter()
+    def generate(processor: object) -> None:
         model.generate(source, min_new_tokens=48, max_new_tokens=48, logits_processor=[processor])
-        return time.perf_counter() - began
 
     row("Phrases", "transformers, tokens/s", "peeksum, tokens/s", "Ratio")
     for size in SIZES:
         banned = sequences(size, 32_000)
         theirs = NoBadWordsLogitsProcessor([list(sequence) for sequence in banned], eos_token_id=1)
         ours = SequenceBias([(sequence, -torch.inf) for sequence in banned], end=1)
-        turns = [(seconds(theirs), seconds(ours)) for _ in range(9)]  # taken in turn, so that drift touches both
+        # Taken in turn, so that drift touches both.
+        turns = [(timed(generate, theirs)[0], timed(generate, ours)[0]) for _ in range(9)]
         slow, fast = (median(times) for times in zip(*turns, strict=True))
         row(f"{size:,}", round(8 * 48 / slow), round(8 * 48 / fast), f"{slow / fast:.2f}")
 
@@ -87,9 +85,7 @@ def document() -> None:
     for paper in papers[:5]:
         times: list[list[float]] = [[], []]
         for which in (0, 1, 1, 0):
-            began = time.perf_counter()
-            pipelines[which](paper.document, 230)
-            times[which].append(time.perf_counter() - began)
+            times[which].append(timed(pipelines[which], paper.document, 230)[0])
         ratios.append(min(times[1]) / min(times[0]))
     print(
         f"20,000 phrases add {median(ratios) - 1:.1%} "

@@ -1,5 +1,7 @@
-"""The data sets that the benchmarks share, in ../shared/data beside the checkout."""
+"""What the benchmarks share: the data sets in ../shared/data beside the checkout, a stopwatch and a table row."""
 
+import time
+from collections.abc import Callable
 from pathlib import Path
 
 from peeksum.chunking.fitting import Example
@@ -20,6 +22,13 @@ def machine() -> str:
     """The processor, to print beside the figures."""
     hardware = describe_machine()["hardware"]
     return f"{hardware['processor']}, {hardware['usable_cpus']} cores"
+
+
+def timed(work: Callable[..., object], *arguments: object) -> tuple[float, object]:
+    """Seconds on the wall clock, and the result."""
+    began = time.perf_counter()
+    result = work(*arguments)
+    return time.perf_counter() - began, result
 
 
 def row(*cells: object) -> None:

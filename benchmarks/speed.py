@@ -9,11 +9,10 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable
 from pathlib import Path
 from statistics import fmean, median
 
-from corpus import BART, SHARED, examples, machine, row
+from corpus import BART, SHARED, examples, machine, row, timed
 
 from peeksum import Document, Pipeline, Summary, read
 from peeksum.chunking.fitting import Example, fit_salience
@@ -42,12 +41,6 @@ class PlainLoop:
         ]
         outputs = [self.model.generate(torch.tensor([window]))[0] for window in windows]
         return " ".join(tokenizer.batch_decode(outputs, skip_special_tokens=True))
-
-
-def timed(work: Callable[..., object], *arguments: object) -> tuple[float, object]:
-    began = time.perf_counter()
-    result = work(*arguments)
-    return time.perf_counter() - began, result
 
 
 def typical(pipeline: Pipeline, document: Document, words: int) -> tuple[float, Summary]:
