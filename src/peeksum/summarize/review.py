@@ -88,7 +88,9 @@ class Reviewer:
         if missing := source.unsupported(text) or [word for word in source.misspelt(text) if word not in self._words]:
             return f"not in the source ({', '.join(missing)})"
         least = LEAST_OVERLAP_OF_A_COPY if self._writer.card.copies else LEAST_OVERLAP
-        return "too little of it is in the source" if source.overlap(text) < least else distortion(text, original)
+        if source.overlap(text) < least:
+            return "too little of it is in the source"
+        return distortion(text, original)
 
     def _mixes_speakers(self, text: str, best: int, passage: Passage) -> bool:
         sentences = self._material.sentences

@@ -28,8 +28,10 @@ def without_invented_speaker(text: str, passage: str) -> str:
 
 def with_opening(text: str, source: str) -> str:
     """`text` with the source sentence's opening "The", or its opening condition or time, if that was dropped."""
+    if not text[:1].isalnum():
+        return text
     start = r"\W+".join(map(re.escape, _WORD.findall(text)[:3]))
-    found = re.search(rf"(?:^The |, (?:the )?)(?={start}\b)", source, re.IGNORECASE) if text[:1].isalnum() else None
+    found = re.search(rf"(?:^The |, (?:the )?)(?={start}\b)", source, re.IGNORECASE)
     if not found:
         return text
     opening = source[: found.end()]
