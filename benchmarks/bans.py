@@ -28,7 +28,7 @@ def step() -> None:
     import torch
     from transformers import NoBadWordsLogitsProcessor
 
-    from peeksum.summarize.engines.steering import SequenceBias
+    from peeksum.models.engines.steering import SequenceBias
 
     scores = torch.randn(8, 96_103)
     row("Phrases", "transformers, ms", "peeksum, ms", "Ratio")
@@ -51,7 +51,7 @@ def throughput() -> None:
     import torch
     from transformers import AutoModelForSeq2SeqLM, NoBadWordsLogitsProcessor
 
-    from peeksum.summarize.engines.steering import SequenceBias
+    from peeksum.models.engines.steering import SequenceBias
 
     model = AutoModelForSeq2SeqLM.from_pretrained(T5)
     source = torch.randint(10, 32_000, (8, 64))

@@ -4,9 +4,9 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-from peeksum.chunking.fitting import Example
 from peeksum.evaluate.crossvalidation import read_examples
 from peeksum.evaluate.environment import describe_machine
+from peeksum.selection.salience.fitting import Example
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
 WORDS = {"plos": 230, "crs": 550, "qmsum": 110, "qmsum_query": 70, "squality": 450}

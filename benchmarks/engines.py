@@ -20,15 +20,15 @@ from corpus import BART, examples, machine, row
 
 from peeksum.chunking.tokenizer import ModelTokenizer
 from peeksum.hub import model_folder
-from peeksum.summarize.card import ModelCard
+from peeksum.models.card import ModelCard
+from peeksum.models.conversion import converted_model
+from peeksum.models.engines.protocol import Decoding
+from peeksum.models.hardware import usable_cpus
+from peeksum.models.loading import load_engine
 from peeksum.summarize.config import load_config
-from peeksum.summarize.engines import load_engine
-from peeksum.summarize.engines.conversion import converted_model
-from peeksum.summarize.engines.hardware import usable_cpus
-from peeksum.summarize.engines.protocol import Decoding
 from peeksum.summarize.pipeline import Pipeline
 from peeksum.summarize.schema import ModelSettings
-from peeksum.summarize.writer import Writer
+from peeksum.summarize.writers.seq2seq import Writer
 
 # BART-large: the weights that one source token, and one step, go through.
 ENCODER_WEIGHTS = 12 * 14 * 1024**2

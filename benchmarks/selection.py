@@ -10,9 +10,9 @@ from statistics import fmean
 from corpus import WORDS, examples, machine, row
 
 from peeksum import Pipeline
-from peeksum.chunking.fitting import fit_salience
-from peeksum.chunking.salience import SHIPPED
 from peeksum.evaluate.crossvalidation import cross_validate, fitted_extractor, scores
+from peeksum.selection.salience.fitting import fit_salience
+from peeksum.selection.salience.model import SHIPPED
 
 
 def quality() -> None:

@@ -15,8 +15,8 @@ from statistics import fmean, median
 from corpus import BART, SHARED, examples, machine, row, timed
 
 from peeksum import Document, Pipeline, Summary, read
-from peeksum.chunking.fitting import Example, fit_salience
 from peeksum.evaluate.metrics import rouge1
+from peeksum.selection.salience.fitting import Example, fit_salience
 
 SETTINGS = {"model.name": BART, "cache": False}
 REPORT = SHARED / "documents" / "crs-report.md"
@@ -129,7 +129,7 @@ def deadline() -> None:
 WATCHED = """
 import atexit, sys, time
 from peeksum.cli import main
-from peeksum.summarize.writer import Writer
+from peeksum.summarize.writers.seq2seq import Writer
 write = Writer.write
 Writer.write = lambda *arguments: print(time.time()) or write(*arguments)
 atexit.register(lambda: print(open("/proc/self/status").read().split("VmHWM:")[1].split()[0], "torch" in sys.modules))

@@ -15,9 +15,9 @@ from functools import cache
 from corpus import SHARED, WORDS, examples, row
 
 from peeksum.chunking import TokenCounter, split
-from peeksum.chunking.sentences import sentence_spans
 from peeksum.chunking.tokenizer import ModelTokenizer
-from peeksum.summarize.support import LEAST_OVERLAP, Source
+from peeksum.language.sentences import sentence_spans
+from peeksum.summarize.checks.support import LEAST_OVERLAP, Source
 
 SWAPPED = {"number": re.compile(r"(?<![\w.,-])\d+(?:[.,]\d+)*\b"), "name": re.compile(r"(?<=[a-z,] )[A-Z][a-z]{2,}\b")}
 

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from peeksum.errors import PeeksumError
     from peeksum.reading import Document, read
+    from peeksum.results.summary import Summary
     from peeksum.summarize.pipeline import Pipeline
-    from peeksum.summarize.summary import Summary
 
 __all__ = ["Document", "PeeksumError", "Pipeline", "Summary", "read"]
 
@@ -15,7 +15,7 @@ _HOMES = {
     "Document": "peeksum.reading",
     "PeeksumError": "peeksum.errors",
     "Pipeline": "peeksum.summarize.pipeline",
-    "Summary": "peeksum.summarize.summary",
+    "Summary": "peeksum.results.summary",
     "read": "peeksum.reading",
 }
 

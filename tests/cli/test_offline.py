@@ -9,7 +9,7 @@ import sys
 import pytest
 from filelock import FileLock
 
-from peeksum.summarize.cache import PassageCache
+from peeksum.summarize.writers.cache import PassageCache
 
 # Ends the process at once, since a library could swallow an exception and try again.
 WITHOUT_SOCKETS = """

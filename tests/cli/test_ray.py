@@ -14,13 +14,13 @@ import pytest
 pytest.importorskip("ray.data", reason="needs the extra `ray`")
 
 from peeksum.errors import ConfigError
+from peeksum.summarize.batch.ray import _allotment
 from peeksum.summarize.config import load_config
-from peeksum.summarize.ray_runner import _allotment
 
 WITH_A_CLUSTER = """
 import json, subprocess, sys
 import psutil
-from peeksum.summarize.ray_runner import Summarizer, _connected
+from peeksum.summarize.batch.ray import Summarizer, _connected
 
 class Observed(Summarizer):
     def __call__(self, batch):

@@ -9,9 +9,9 @@ from typer.testing import CliRunner
 
 from peeksum import Pipeline, read
 from peeksum.cli import app, main
-from peeksum.cli.layout import Printer
 from peeksum.cli.progress import Progress
-from peeksum.summarize.batch import Detail
+from peeksum.results.text import Printer
+from peeksum.summarize.batch.run import Detail
 
 
 @pytest.fixture
@@ -202,7 +202,7 @@ def test_a_warning_of_all_documents_is_said_once_and_no_other_is_lost(capsys):
 )
 def test_the_address_after_ray_is_optional(monkeypatch, report_file, arguments, address):
     seen = []
-    monkeypatch.setattr("peeksum.summarize.batch.summarize_all", lambda *args: seen.append(args[-1]) or [])
+    monkeypatch.setattr("peeksum.summarize.batch.run.summarize_all", lambda *args: seen.append(args[-1]) or [])
     assert CliRunner().invoke(app, ["summarize", str(report_file), *arguments]).exit_code == 0
     assert seen == [address]
 

@@ -8,10 +8,10 @@ from rouge_score.rouge_scorer import RougeScorer
 from threadpoolctl import threadpool_limits
 
 from peeksum import Pipeline
-from peeksum.chunking.salience import SalienceModel
 from peeksum.errors import ConfigError
 from peeksum.evaluate import evaluate
 from peeksum.evaluate.journal import claimed
+from peeksum.selection.salience.model import SalienceModel
 
 
 def read_csv(path):

@@ -5,7 +5,7 @@ from peeksum.evaluate import metrics
 from peeksum.evaluate.data import Item
 from peeksum.evaluate.scoring import scored
 from peeksum.reading import from_text
-from peeksum.summarize.summary import Summary, SummarySentence
+from peeksum.results.summary import Summary, SummarySentence
 
 
 def test_english_with_symbols_scores_as_in_rouge_score():

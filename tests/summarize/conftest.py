@@ -1,10 +1,10 @@
 import pytest
 
 from peeksum import Pipeline
-from peeksum.chunking.sentences import sentence_spans
 from peeksum.chunking.tokenizer import ModelTokenizer
 from peeksum.errors import ModelUnavailableError
 from peeksum.hub import model_folder
+from peeksum.language.sentences import sentence_spans
 
 
 def first_two_sentences(passage, decoding):
@@ -31,7 +31,7 @@ def scripted(tiny_bart, monkeypatch):
 
     def make(script=first_two_sentences, preset="select", model=tiny_bart, **settings):
         engine = ScriptedEngine(ModelTokenizer.load(model), script)
-        monkeypatch.setattr("peeksum.summarize.writer.load_engine", lambda *_, **__: (engine, []))
+        monkeypatch.setattr("peeksum.summarize.writers.seq2seq.load_engine", lambda *_, **__: (engine, []))
         pipeline = Pipeline.from_config(preset, {"model.name": str(model), "cache": False} | settings)
         pipeline.load()
         return pipeline, engine

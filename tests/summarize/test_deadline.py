@@ -28,7 +28,7 @@ class SlowEngine:
 def timed(tiny_bart, monkeypatch):
     engine = SlowEngine()
     monkeypatch.setattr(time, "perf_counter", lambda: engine.now)
-    monkeypatch.setattr("peeksum.summarize.writer.load_engine", lambda *_, **__: (engine, []))
+    monkeypatch.setattr("peeksum.summarize.writers.seq2seq.load_engine", lambda *_, **__: (engine, []))
 
     def make(deadline, preset="select", **settings):
         settings = {"model.name": str(tiny_bart), "deadline": deadline, "words": 400, "cache": False} | settings

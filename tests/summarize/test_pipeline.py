@@ -4,9 +4,9 @@ import json
 import pytest
 
 from peeksum import Pipeline, read
-from peeksum.chunking.terms import content_stems
 from peeksum.errors import ConfigError, InputError
-from peeksum.summarize.summary import Failure
+from peeksum.results.summary import Failure
+from peeksum.selection.terms import content_stems
 
 MEETING = """Chair: Um, so the the first item is the budget for the new library roof.
 Treasurer: Yeah, uh, we have forty thousand pounds left in the building fund this year.

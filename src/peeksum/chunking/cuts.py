@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from heapq import merge
 from typing import TYPE_CHECKING
 
-from peeksum.chunking.sentences import sentence_spans
+from peeksum.language.sentences import sentence_spans
 
 if TYPE_CHECKING:
     from peeksum.reading import Document

@@ -13,8 +13,8 @@ def cache(
     """Show or clear what is kept between runs."""
     from rich.filesize import decimal
 
-    from peeksum.summarize.cache import LIMIT, PassageCache
     from peeksum.summarize.inventory import inventory, remove
+    from peeksum.summarize.writers.cache import LIMIT, PassageCache
 
     passages = PassageCache()
     if clear:

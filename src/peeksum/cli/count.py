@@ -46,7 +46,7 @@ def load_counter(tokenizer: str | None) -> tuple[str, "TokenCounter"]:
 
     if tokenizer is not None:
         return tokenizer, TokenCounter.load(tokenizer)
-    from peeksum.summarize.fallback import choose_model
+    from peeksum.models.fallback import choose_model
 
     name, folder, warning = choose_model("google/pegasus-xsum", "facebook/bart-large-cnn", weights=False)
     if warning:

@@ -18,10 +18,10 @@ def download(
     ] = None,
 ) -> None:
     """Fetch and convert a model ahead of time, and print its folder."""
-    from peeksum.summarize.card import ModelCard
+    from peeksum.models.card import ModelCard
+    from peeksum.models.conversion import export_model
+    from peeksum.models.fallback import choose_model
     from peeksum.summarize.config import load_config
-    from peeksum.summarize.engines.conversion import export_model
-    from peeksum.summarize.fallback import choose_model
 
     wanted = load_config(overrides=None if model is None else {"model.name": model}).model
     name, checkpoint, substitution = choose_model(wanted.name, wanted.fallback, weights=True)

@@ -18,9 +18,9 @@ def fit(
     ] = None,
 ) -> None:
     """Fit a salience model on your own documents and summaries."""
-    from peeksum.chunking.fitting import fit_salience
-    from peeksum.chunking.salience import SalienceModel
     from peeksum.evaluate.crossvalidation import FOLDS, cross_validate, read_examples, scores
+    from peeksum.selection.salience.fitting import fit_salience
+    from peeksum.selection.salience.model import SalienceModel
     from peeksum.summarize.pipeline import Pipeline
 
     if output.exists() and not (output.is_file() and not output.stat().st_size):

@@ -4,7 +4,7 @@ import time
 from dataclasses import dataclass
 
 from peeksum.cli.terminal import say
-from peeksum.summarize.resume import ResultFile, Row
+from peeksum.summarize.batch.resume import ResultFile, Row
 
 _SECONDS_BETWEEN_LINES = 5
 

@@ -101,12 +101,12 @@ def summarize(
         raise ConfigError("--words and --sentences both set the length. Give one of them.")
     if offline:
         os.environ["HF_HUB_OFFLINE"] = "1"  # huggingface_hub reads it once, on import
-    from peeksum.cli.layout import Printer
     from peeksum.cli.progress import Progress
     from peeksum.reading import Columns
-    from peeksum.summarize.batch import Detail, read_documents, signature, summarize_all
+    from peeksum.results.text import Printer
+    from peeksum.summarize.batch.resume import ResultFile
+    from peeksum.summarize.batch.run import Detail, read_documents, signature, summarize_all
     from peeksum.summarize.pipeline import Pipeline
-    from peeksum.summarize.resume import ResultFile
 
     flags = {"model.name": model, "words": words, "sentences": sentences, "deadline": deadline}
     flags["cache"] = False if no_cache else None
@@ -132,7 +132,7 @@ def _settings(
     source: str, assignments: list[str], flags: dict[str, Any], bans: list[str], ban_files: list[Path]
 ) -> "PipelineConfig":
     """A flag wins over `--set`, and that over the file. Bans add up."""
-    from peeksum.summarize.bans import read_ban_file
+    from peeksum.summarize.checks.bans import read_ban_file
     from peeksum.summarize.config import load_config, parse_assignments
 
     overrides = parse_assignments(assignments)

@@ -5,10 +5,10 @@ import tempfile
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from peeksum.chunking.fitting import Example, fit_salience
 from peeksum.errors import ConfigError
 from peeksum.evaluate.data import load_examples
 from peeksum.evaluate.metrics import rouge1
+from peeksum.selection.salience.fitting import Example, fit_salience
 from peeksum.summarize.pipeline import Pipeline
 
 FOLDS = 5

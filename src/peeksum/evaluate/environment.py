@@ -11,7 +11,7 @@ from typing import Any
 
 import psutil
 
-from peeksum.summarize.engines.hardware import resolve_device, usable_cpus
+from peeksum.models.hardware import resolve_device, usable_cpus
 
 _PACKAGES = (
     "peeksum", "ctranslate2", "torch", "transformers", "tokenizers", "scikit-learn", "numpy", "scipy", "sentencex",

@@ -5,13 +5,13 @@ from collections.abc import Callable, Iterable
 from importlib.metadata import version
 from pathlib import Path
 
-from peeksum.chunking.fitting import Example, fit_salience
-from peeksum.chunking.salience import fingerprint
 from peeksum.errors import ConfigError, InputError
 from peeksum.evaluate.data import Sample
 from peeksum.evaluate.dataset import Dataset
 from peeksum.evaluate.journal import digest
 from peeksum.reading import Document
+from peeksum.selection.salience.fitting import Example, fit_salience
+from peeksum.selection.salience.model import fingerprint
 
 
 class Folds:

@@ -8,7 +8,7 @@ import regex
 from rouge_score.rouge_scorer import RougeScorer
 from rouge_score.tokenizers import DefaultTokenizer
 
-from peeksum.chunking.sentences import sentence_spans
+from peeksum.language.sentences import sentence_spans
 
 ROUGE = ("rouge1", "rouge2", "rougeL", "rougeLsum")
 

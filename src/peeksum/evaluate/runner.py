@@ -11,8 +11,8 @@ from peeksum.evaluate.experiment import plain
 from peeksum.evaluate.journal import Journal, Record, digest
 from peeksum.evaluate.scoring import scored
 from peeksum.evaluate.trials import Trial
+from peeksum.results.summary import Failure, Summary
 from peeksum.summarize.pipeline import Pipeline
-from peeksum.summarize.summary import Failure, Summary
 
 Progress = Callable[[str], None]
 

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from peeksum.evaluate import metrics
 from peeksum.evaluate.data import Item
 from peeksum.evaluate.journal import Record
-from peeksum.summarize.bans import Bans
-from peeksum.summarize.summary import Failure, Summary
-from peeksum.summarize.support import Source
+from peeksum.results.summary import Failure, Summary
+from peeksum.summarize.checks.bans import Bans
+from peeksum.summarize.checks.support import Source
 
 
 def scored(outcome: Summary | Failure, item: Item, bans: Sequence[str]) -> Record:

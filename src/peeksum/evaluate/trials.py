@@ -7,13 +7,13 @@ from pathlib import Path
 from typing import Any
 from uuid import uuid4
 
-from peeksum.chunking.salience import SalienceModel
 from peeksum.errors import ConfigError
 from peeksum.evaluate.data import Item, Sample
 from peeksum.evaluate.dataset import Dataset
 from peeksum.evaluate.experiment import Strategy, plain
 from peeksum.evaluate.folds import Folds
 from peeksum.evaluate.journal import digest
+from peeksum.selection.salience.model import SalienceModel
 from peeksum.summarize.pipeline import Pipeline
 from peeksum.summarize.schema import PipelineConfig
 

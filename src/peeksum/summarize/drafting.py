@@ -10,18 +10,18 @@ from collections.abc import Generator
 from statistics import fmean
 from typing import TypeVar
 
-from peeksum.chunking.choice import Budget, Candidate, Choice, Coverage, source_candidates
-from peeksum.chunking.passages import Passage, as_read, cut, stitch
-from peeksum.chunking.wording import count_words
 from peeksum.errors import InputError
+from peeksum.language.wording import count_words
+from peeksum.models.engines.protocol import Tokens
+from peeksum.selection.choice import Budget, Candidate, Choice, Coverage, source_candidates
+from peeksum.selection.passages import Passage, as_read, cut, stitch
 from peeksum.summarize import merge
+from peeksum.summarize.brief import Material
 from peeksum.summarize.clock import Clock
-from peeksum.summarize.engines.protocol import Tokens
-from peeksum.summarize.material import Material
 from peeksum.summarize.review import Draft, Reviewer
 from peeksum.summarize.schema import PipelineConfig
-from peeksum.summarize.spellings import ban_sequences, written_as
-from peeksum.summarize.writer import Request, Writer, Written
+from peeksum.summarize.writers.seq2seq import Request, Writer, Written
+from peeksum.summarize.writers.spellings import ban_sequences, written_as
 
 T = TypeVar("T")
 Work = Generator[list[Request], list[Written], T]

@@ -11,7 +11,7 @@ from filelock import FileLock, Timeout
 
 from peeksum.errors import PeeksumError
 from peeksum.storage import cache_folder
-from peeksum.summarize.cache import FILE_NAME
+from peeksum.summarize.writers.cache import FILE_NAME
 
 _CONVERSION = r"(.*-[0-9a-f]{16}-(?:int8|float16|bfloat16|float32)(?:-unchecked)?)"
 _MODEL = re.compile(rf"\.{_CONVERSION}\.partial|{_CONVERSION}")

@@ -7,11 +7,11 @@ from dataclasses import replace
 from functools import cache
 from itertools import accumulate, pairwise
 
-from peeksum.chunking import wording
-from peeksum.chunking.choice import FILLED, OBJECTIVES, Candidate, Choice, source_candidates
-from peeksum.chunking.prose import attributed
-from peeksum.summarize.material import Material
-from peeksum.summarize.summary import Origin, SummarySentence
+from peeksum.language import wording
+from peeksum.results.summary import Origin, SummarySentence
+from peeksum.selection.choice import FILLED, OBJECTIVES, Candidate, Choice, source_candidates
+from peeksum.selection.prose import attributed
+from peeksum.summarize.brief import Material
 
 _FULL = 0.98
 LONG_ENOUGH = 0.83  # of the budget: below this, a summary is made up with more

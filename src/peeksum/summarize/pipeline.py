@@ -6,26 +6,27 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from typing import Any, Literal, overload
 
-from peeksum.chunking.choice import Budget, Candidate
 from peeksum.chunking.peek2 import pretokenize
-from peeksum.chunking.prose import Sentence, read_sentences
-from peeksum.chunking.salience import SHIPPED, SalienceModel
-from peeksum.chunking.selectors import SCORERS, Relevance, by_salience, by_scorer
-from peeksum.chunking.wording import count_words
 from peeksum.errors import ConfigError, InputError, PeeksumError, first_line
+from peeksum.language.wording import count_words
+from peeksum.models.card import ModelCard
+from peeksum.models.fallback import choose_model
 from peeksum.reading import Document, Unreadable, from_text
-from peeksum.summarize import merge, results
-from peeksum.summarize.bans import Bans
-from peeksum.summarize.card import ModelCard
+from peeksum.results.summary import Failure, Summary
+from peeksum.selection.choice import Budget, Candidate
+from peeksum.selection.prose import Sentence, read_sentences
+from peeksum.selection.salience.model import SHIPPED, SalienceModel
+from peeksum.selection.selectors import SCORERS, Relevance, by_salience, by_scorer
+from peeksum.summarize import merge
+from peeksum.summarize import reporting as results
+from peeksum.summarize.brief import Material
+from peeksum.summarize.checks.bans import Bans
 from peeksum.summarize.clock import Clock
 from peeksum.summarize.config import Source, load_config
 from peeksum.summarize.drafting import Drafter, Work
-from peeksum.summarize.fallback import choose_model
 from peeksum.summarize.lockstep import in_lockstep
-from peeksum.summarize.material import Material
 from peeksum.summarize.schema import PipelineConfig, parse_words
-from peeksum.summarize.summary import Failure, Summary
-from peeksum.summarize.writer import Request, Writer, Written
+from peeksum.summarize.writers.seq2seq import Request, Writer, Written
 
 _WORDS_PER_SENTENCE = 25
 

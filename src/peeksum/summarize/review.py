@@ -6,18 +6,18 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import pairwise
 
-from peeksum.chunking import wording
-from peeksum.chunking.choice import Candidate
-from peeksum.chunking.passages import Passage
-from peeksum.chunking.prose import attributed, close_quotes
-from peeksum.chunking.sentences import sentence_spans
-from peeksum.chunking.terms import STOP_STEMS, WORD, content_stems, stems
-from peeksum.summarize.bans import disguises, fold
-from peeksum.summarize.engines.protocol import Tokens
-from peeksum.summarize.material import Material
-from peeksum.summarize.shortening import distortion, with_opening, without_invented_speaker
-from peeksum.summarize.support import LEAST_OVERLAP, LEAST_OVERLAP_OF_A_COPY, Source
-from peeksum.summarize.writer import UNKNOWN, Writer
+from peeksum.language import wording
+from peeksum.language.sentences import sentence_spans
+from peeksum.models.engines.protocol import Tokens
+from peeksum.selection.choice import Candidate
+from peeksum.selection.passages import Passage
+from peeksum.selection.prose import attributed, close_quotes
+from peeksum.selection.terms import STOP_STEMS, WORD, content_stems, stems
+from peeksum.summarize.brief import Material
+from peeksum.summarize.checks.bans import disguises, fold
+from peeksum.summarize.checks.shortening import distortion, with_opening, without_invented_speaker
+from peeksum.summarize.checks.support import LEAST_OVERLAP, LEAST_OVERLAP_OF_A_COPY, Source
+from peeksum.summarize.writers.seq2seq import UNKNOWN, Writer
 
 
 @dataclass

@@ -21,11 +21,11 @@ from peeksum.evaluate.profiling.workloads import ProfileSettings, Workload, plan
 from peeksum.evaluate.report.profile import render_profile
 from peeksum.evaluate.report.spreadsheet import write_csv
 from peeksum.hub import checkpoint_files
+from peeksum.models.card import ModelCard
+from peeksum.models.fallback import choose_model
+from peeksum.models.loading import load_engine
 from peeksum.storage import write_atomically
-from peeksum.summarize.card import ModelCard
 from peeksum.summarize.config import load_config
-from peeksum.summarize.engines import load_engine
-from peeksum.summarize.fallback import choose_model
 from peeksum.summarize.schema import ModelSettings, validate
 
 FORMAT = 1

@@ -9,7 +9,7 @@ from typing import Any
 
 from peeksum.chunking.tokenizer import ModelTokenizer
 from peeksum.evaluate.profiling.workloads import Workload
-from peeksum.summarize.engines.protocol import Decoding, Engine
+from peeksum.models.engines.protocol import Decoding, Engine
 
 # With both lengths fixed, what the passage says has no bearing on the time.
 _PROSE = (

@@ -7,8 +7,8 @@ from filelock import FileLock
 
 from peeksum.errors import ModelError, first_line
 from peeksum.hub import SETTINGS_FILES, checkpoint_files
+from peeksum.models.card import ModelCard
 from peeksum.storage import cache_folder
-from peeksum.summarize.card import ModelCard
 
 
 def with_random_weights(card: ModelCard) -> ModelCard:
@@ -35,7 +35,7 @@ def _build(source: Path, destination: Path) -> None:
     import torch
     import transformers
 
-    from peeksum.summarize.engines.reference import quiet
+    from peeksum.models.engines.transformers import quiet
 
     with quiet(), torch.random.fork_rng(devices=[]):
         torch.manual_seed(0)

@@ -7,7 +7,7 @@ from typing import Annotated
 from pydantic import BeforeValidator, Field, PositiveInt
 
 from peeksum.errors import ConfigError
-from peeksum.summarize.card import ModelCard
+from peeksum.models.card import ModelCard
 from peeksum.summarize.schema import Section
 
 _Commas = BeforeValidator(lambda value: [*map(str.strip, value.split(","))] if isinstance(value, str) else value)

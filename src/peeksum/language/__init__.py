@@ -1,0 +1,1 @@
+"""What peeksum knows about a language: sentences, words, stems and stop words."""

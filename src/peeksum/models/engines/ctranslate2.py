@@ -1,0 +1,100 @@
+"""The CTranslate2 engine: the default on a CPU. It runs a converted model, and never imports torch."""
+
+import json
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any
+
+import ctranslate2
+
+from peeksum.errors import ModelError, first_line
+from peeksum.models.card import ModelCard
+from peeksum.models.engines.protocol import Decoding, Stop, Tokens, length_buckets
+
+
+class CTranslate2Engine:
+    """A converted model, as replicas that share one copy of the weights."""
+
+    name = "ctranslate2"
+
+    def __init__(
+        self,
+        card: ModelCard,
+        folder: Path,
+        precision: str,
+        device: str,
+        threads: int,
+        replicas: int = 1,
+        batch_size: int | None = None,
+    ) -> None:
+        self.precision, self.device = precision, device
+        self._card = card
+        self._rows = batch_size or (32 if device == "cpu" else 128)
+        self._replicas = replicas
+        kind, _, index = device.partition(":")
+        self._translator = ctranslate2.Translator(
+            str(folder),
+            device=kind,
+            device_index=int(index or 0),
+            compute_type=precision,
+            inter_threads=self._replicas,
+            intra_threads=threads // self._replicas,
+            max_queued_batches=-1,
+        )
+        self._tokens: list[str] = json.loads((folder / "shared_vocabulary.json").read_bytes())
+        self._ids = {token: index for index, token in reversed(list(enumerate(self._tokens)))}
+
+    def generate(self, sources: Sequence[Sequence[int]], decoding: Decoding, stop: Stop | None = None) -> list[Tokens]:
+        start = self._spelled(self._card.forced_start)
+        bans = [ban for ban in decoding.suppress if ban[-1] != self._card.end and max(ban) < len(self._tokens)]
+        options = {
+            "beam_size": decoding.beams,
+            "length_penalty": decoding.length_penalty,
+            "no_repeat_ngram_size": decoding.no_repeat_ngram_size,
+            "min_decoding_length": len(start) + decoding.min_new_tokens,
+            "max_decoding_length": len(start) + decoding.max_new_tokens,
+            "max_input_length": 0,  # otherwise input is cut, silently, at 1,024 tokens
+            "suppress_sequences": [self._spelled(ban) for ban in [*bans, *zip(self._card.never_written)]],
+            "return_end_token": True,
+        }
+        running: list[tuple[int, Any]] = []
+        for batch in self._batches([len(source) for source in sources], decoding.beams):
+            results = self._translator.translate_batch(
+                [self._spelled(sources[index]) for index in batch],
+                target_prefix=[start] * len(batch) if start else None,
+                callback=self._watcher(len(batch), stop) if stop and decoding.beams == 1 else None,
+                asynchronous=True,
+                **options,
+            )
+            running += zip(batch, results, strict=True)
+        try:
+            written = {index: result.result().hypotheses[0][len(start) :] for index, result in running}
+        except RuntimeError as error:
+            raise ModelError(f"{self._card.name}: {first_line(error)}. Try a lower `generate.batch_size`.") from error
+        return [tuple(self._ids[token] for token in written[index]) for index in range(len(sources))]
+
+    def log_probabilities(self, source: Sequence[int], target: Sequence[int]) -> list[float]:
+        [result] = self._translator.score_batch([self._spelled(source)], [self._spelled(target)], max_input_length=0)
+        return list(result.log_probs[: len(target)])  # it also scores an end token of its own
+
+    def _batches(self, lengths: list[int], beams: int) -> list[list[int]]:
+        """Buckets of similar length, each dealt out among the replicas so that they finish together."""
+        rows = max(self._rows // beams, self._replicas)
+        buckets = length_buckets(lengths, rows, max(rows * 320, max(lengths, default=0) * self._replicas))
+        return [
+            hand for bucket in buckets for seat in range(self._replicas) if (hand := bucket[seat :: self._replicas])
+        ]
+
+    def _watcher(self, rows: int, stop: Stop) -> Callable[[Any], bool]:
+        written: list[list[int]] = [[] for _ in range(rows)]
+
+        def watch(step: Any) -> bool:
+            if step.step < len(self._card.forced_start):
+                return False
+            written[step.batch_id].append(step.token_id)
+            return stop(written[step.batch_id])
+
+        return watch
+
+    def _spelled(self, ids: Sequence[int]) -> list[str]:
+        return [self._tokens[index] for index in ids]

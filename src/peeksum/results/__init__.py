@@ -1,0 +1,1 @@
+"""A summary, and the forms in which it is written out."""

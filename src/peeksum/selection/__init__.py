@@ -1,0 +1,1 @@
+"""What is worth reading: scores, queries, passages, and choice under a budget."""

@@ -1,0 +1,1 @@
+"""The learned selector: which terms a person's summary would use."""

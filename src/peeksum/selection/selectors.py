@@ -1,0 +1,129 @@
+"""Selectors: what each sentence of a document, and each of its terms, is worth to a summary."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from peeksum.errors import ConfigError
+from peeksum.language.wording import count_words
+from peeksum.selection.prose import Sentence
+from peeksum.selection.query import bm25, scaled, spread
+from peeksum.selection.salience.features import describe, term_hashes
+from peeksum.selection.salience.model import SalienceModel
+from peeksum.selection.terms import STOP_STEMS, Floats, Ints, Terms, stems
+
+Scorer = Callable[[list[str], str | None], Any]
+
+_PAIR_WEIGHT = 1.5
+_OVERHEAD_WORDS = 2  # charged to each sentence, since a reader prefers a few full ones to many scraps
+_QUESTION = 0.8
+_DIALOGUE = 0.9
+_OFF_TOPIC = 0.3  # what is left of the score of a sentence that is far from the query
+
+
+@dataclass(frozen=True)
+class Relevance:
+    """A selector's verdict on one document."""
+
+    terms: Terms
+    scores: Floats  # of each sentence
+    worth: Floats  # of each term's first use
+    decay: Floats  # the share of that worth which is left after each use
+    focus: Floats | None = None  # a factor for each sentence, where scores follow from the terms' worth
+
+    def score(self, text: str, source: int) -> float:
+        """The score of a new sentence that draws on sentence `source`."""
+        if self.focus is None:
+            return float(self.scores[source])
+        ids, counts = np.unique(self.terms.find(text), return_counts=True)
+        gain = gains(self.worth[ids], self.decay[ids], counts).sum()
+        return float(self.focus[source] * gain / (count_words(text) + _OVERHEAD_WORDS))
+
+
+def gains(worth: Floats, decay: Floats, counts: Ints) -> Floats:
+    """The worth of using each term `counts` times."""
+    return worth * (1 - decay**counts) / (1 - decay)
+
+
+def by_salience(sentences: Sequence[Sentence], words: int, query: str | None, model: SalienceModel) -> Relevance:
+    """Score a sentence by its expected matches with a person's summary, per word."""
+    texts = [sentence.text for sentence in sentences]
+    terms = Terms(texts)
+    presence, repetition = model.predict(describe(sentences, terms, words, query), term_hashes(terms))
+    worth, decay = presence * np.where(terms.is_pair, _PAIR_WEIGHT, 1), np.minimum(repetition, 0.99)
+    sentence, term, counts = terms.per_sentence()
+    gain = np.bincount(sentence, gains(worth[term], decay[term], counts), minlength=len(texts))
+    focus = _focus(terms, query, _OFF_TOPIC) * [_appeal(sentence) for sentence in sentences]
+    lengths = np.array([count_words(text) + _OVERHEAD_WORDS for text in texts])
+    return Relevance(terms, focus * gain / lengths, worth, decay, focus)
+
+
+def by_scorer(sentences: Sequence[Sentence], query: str | None, scorer: Scorer) -> Relevance:
+    """Score sentences with a function. A term's worth is then only its rarity, to tell what is new."""
+    texts = [sentence.text for sentence in sentences]
+    terms = Terms(texts)
+    given = scorer(texts, query)
+    try:
+        scores = np.fromiter(given, dtype=float)
+    except (TypeError, ValueError):
+        scores = np.zeros(0)
+    if len(scores) != len(texts) or not np.isfinite(scores).all():
+        raise ConfigError(
+            f"`select.method`: the function must return a finite number for each of {len(texts)} sentences."
+        )
+    scores = scaled(scores - min(scores.min(), 0)) + 1e-9
+    if scorer in SCORERS.values():  # a user's function is given the query, and knows best what to do with it
+        scores = scores * _focus(terms, query, 0.05)
+    return Relevance(terms, scores, terms.rarity(), np.full(terms.size, 0.6))
+
+
+def _appeal(sentence: Sentence) -> float:
+    """Out of their scene, questions and lines of dialogue tell a reader little, whatever words they share."""
+    if "?" in sentence.body[-2:]:
+        return _QUESTION
+    return _DIALOGUE if sentence.body[0] in '"“' else 1.0
+
+
+def _focus(terms: Terms, query: str | None, floor: float) -> Floats:
+    matches = bm25(terms, query)
+    if not matches.any():
+        return np.ones(len(matches))
+    return floor + (1 - floor) * (matches + spread(matches, 3) + spread(matches, 15)) / 3
+
+
+def centroid(sentences: list[str], query: str | None) -> Floats:
+    """Cosine similarity to the mean TF-IDF vector."""
+    vectors = _tfidf(sentences)
+    return np.asarray(vectors @ np.asarray(vectors.mean(axis=0)).ravel())
+
+
+def lexrank(sentences: list[str], query: str | None) -> Floats:
+    """PageRank over cosine similarities. The matrix of all pairs is never built, so time stays linear."""
+    vectors = _tfidf(sentences)
+    own = np.asarray(vectors.multiply(vectors).sum(axis=1)).ravel()
+
+    def neighbours(values: Floats) -> Floats:
+        return np.asarray(np.maximum(vectors @ (vectors.T @ values) - own * values, 0))
+
+    rank = np.ones(len(sentences))
+    degree = np.maximum(neighbours(rank), 1e-6)
+    for _ in range(30):
+        rank = 0.15 + 0.85 * neighbours(rank / degree)
+    return rank
+
+
+def lead(sentences: list[str], query: str | None) -> Floats:
+    """Earlier is better."""
+    return 1 / np.sqrt(1 + np.arange(len(sentences)))
+
+
+def _tfidf(sentences: list[str]) -> Any:
+    from sklearn.feature_extraction.text import TfidfVectorizer
+
+    rows = [[stem for stem in stems(sentence) if stem not in STOP_STEMS] for sentence in sentences]
+    return TfidfVectorizer(analyzer=list, sublinear_tf=True).fit_transform(rows if any(rows) else [[""]] * len(rows))
+
+
+SCORERS: dict[str, Scorer] = {"centroid": centroid, "lead": lead, "lexrank": lexrank}

@@ -1,0 +1,1 @@
+"""Many documents: result files that resume, and Ray."""

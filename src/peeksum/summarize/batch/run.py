@@ -1,0 +1,98 @@
+"""Many documents through one pipeline, as a stream of JSON rows."""
+
+import json
+import os
+import re
+from collections import deque
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import asdict, dataclass, replace
+from itertools import chain
+from pathlib import Path
+
+from peeksum.errors import ConfigError
+from peeksum.reading import Columns, Document, Unreadable, read_all
+from peeksum.summarize.batch.resume import ResultFile, Row
+from peeksum.summarize.pipeline import Pipeline
+
+
+@dataclass(frozen=True)
+class Detail:
+    """What a row holds besides the summary. Both quote the document."""
+
+    explain: bool = False  # `passages`
+    cite: bool = False  # a `quote` for each sentence
+
+
+def read_documents(
+    inputs: Sequence[str], columns: Columns, query: str | None, output: os.stat_result | None
+) -> Iterator[Document | Unreadable]:
+    """The documents of `inputs`, with `query` where they have none, leaving out the file that results go to."""
+    if output and columns.document.lower() == "summary":  # results would pass for documents, without end
+        for path in chain.from_iterable(Path(name).glob("**/*.*") for name in inputs):
+            if _is_same(path, output):
+                raise ConfigError(f"{path}: the results would be read back as input. Write them to another folder.")
+    for document in read_all(inputs, columns):
+        if isinstance(document, Document):
+            yield replace(document, query=document.query or query)
+        elif not (output and _is_about(document, output)):
+            yield document
+
+
+def signature(pipeline: Pipeline, columns: Columns, query: str | None, detail: Detail) -> str:
+    """Everything that two runs must share if their results are to go in one file."""
+    return json.dumps(
+        [pipeline.fingerprint(), [name.lower() for name in asdict(columns).values()], query, asdict(detail)]
+    )
+
+
+def summarize_all(
+    pipeline: Pipeline,
+    documents: Iterable[Document | Unreadable],
+    detail: Detail,
+    results: ResultFile | None = None,
+    ray: str | None = None,
+) -> Iterator[Row]:
+    """A row for each document that `results` lacks, in order, each saved before it is yielded."""
+    if results:
+        documents = results.pending(documents)
+    if ray:
+        from peeksum.summarize.batch.ray import rows_on_ray
+
+        rows = rows_on_ray(pipeline.config, documents, detail, ray)
+    else:
+        rows = local_rows(pipeline, documents, detail)
+    for row in rows:
+        if results:
+            results.append(row)
+        yield row
+    if results:
+        results.finish()
+
+
+def local_rows(pipeline: Pipeline, documents: Iterable[Document | Unreadable], detail: Detail) -> Iterator[Row]:
+    """A row for each document, made in this process."""
+    in_flight: deque[Document | Unreadable] = deque()
+
+    def noted() -> Iterator[Document | Unreadable]:
+        for document in documents:
+            in_flight.append(document)
+            yield document
+
+    for result in pipeline.map(noted(), keep_going=True):
+        document, row = in_flight.popleft(), result.to_dict(explain=detail.explain)
+        if detail.cite and isinstance(document, Document):
+            for sentence in row.get("sentences", ()):
+                sentence["quote"] = document.text[sentence["start"] : sentence["end"]]
+        yield row
+
+
+def _is_about(failure: Unreadable, file: os.stat_result) -> bool:
+    """Met in an input folder, the results are a collection of bad rows, and each error row would add another."""
+    return any(_is_same(Path(failure.error[: end.start()]), file) for end in re.finditer(r"(:\d+)?: ", failure.error))
+
+
+def _is_same(path: Path, file: os.stat_result) -> bool:
+    try:
+        return os.path.samestat(path.stat(), file)
+    except (OSError, ValueError):
+        return False

@@ -1,0 +1,133 @@
+"""Writing up a document's result: its sentences, its counts, and what the user should be warned of."""
+
+from collections.abc import Sequence
+
+from peeksum.chunking.peek2 import pretokenize
+from peeksum.language.sentences import sentence_spans
+from peeksum.language.wording import count_words
+from peeksum.reading.document import Document
+from peeksum.results.summary import PassageReport, Summary, SummarySentence
+from peeksum.selection.choice import Budget, Candidate
+from peeksum.selection.prose import Sentence
+from peeksum.selection.terms import content_stems
+from peeksum.summarize import merge
+from peeksum.summarize.brief import Material
+from peeksum.summarize.clock import Clock
+from peeksum.summarize.drafting import Drafter
+from peeksum.summarize.writers.seq2seq import Writer
+
+
+def is_short(document: Document, sentences: Sequence[Sentence], budget: Budget) -> bool:
+    """Whether the whole text is within the budget already."""
+    if budget.sentences:
+        return len(sentences) <= budget.sentences and all(block.kind == "prose" for block in document.blocks)
+    return count_words(document.text) <= budget.words
+
+
+def unchanged(document: Document, clock: Clock) -> Summary:
+    """A short text as its own summary."""
+    sentences = []
+    for block in document.blocks:
+        for place, (start, end) in enumerate(sentence_spans(document.text, block.start, block.end)):
+            label = f"{block.speaker}: " if block.speaker and not place else ""
+            text = label + " ".join(document.text[start:end].split())
+            page, heading = document.page_at(start), document.heading_at(start)
+            sentences.append(SummarySentence(text, start, end, page, heading, "extracted"))
+    return Summary(
+        id=document.id,
+        text=document.text.strip(),
+        sentences=sentences,
+        model=None,
+        engine=None,
+        tokens={"document": len(pretokenize(document.text)), "encoded": 0, "generated": 0},
+        seconds=clock.seconds(),
+        checks={"rejected": 0, "replaced": 0, "retried": 0},
+        warnings=list(document.warnings),
+    )
+
+
+def summary(
+    material: Material,
+    chosen: Sequence[Candidate],
+    written: Sequence[Candidate],
+    writer: Writer | None,
+    drafter: Drafter | None,
+    document_tokens: int,
+    clock: Clock,
+    warnings: Sequence[str],
+) -> Summary:
+    """The result for the `chosen` sentences."""
+    with clock.stage("merge"):
+        sentences = merge.assemble(material, chosen or merge.opening_words(material))
+        stand_ins = {one.first for one in written if not one.generated}
+        checks = {
+            "rejected": sum(len(draft.rejected) for draft in drafter.drafts) if drafter else 0,
+            "replaced": sum(not one.generated and one.first in stand_ins for one in chosen),
+            "retried": drafter.retried if drafter else 0,
+        }
+        notes = _notes(material, chosen, sentences, drafter) + (
+            writer.cache.take_warnings() if writer and writer.cache else []
+        )
+    return Summary(
+        id=material.document.id,
+        text=("\n" if material.is_rows else " ").join(sentence.text for sentence in sentences),
+        sentences=sentences,
+        model=writer.card.name if writer else None,
+        engine=writer.engine.name if writer else None,
+        tokens={
+            "document": document_tokens,
+            "encoded": drafter.encoded if drafter else 0,
+            "generated": drafter.generated if drafter else 0,
+        },
+        seconds=clock.seconds(),
+        checks=checks,
+        warnings=[*material.document.warnings, *warnings, *notes],
+        passages=_passages(material, chosen, drafter),
+    )
+
+
+def _notes(
+    material: Material, chosen: Sequence[Candidate], sentences: Sequence[SummarySentence], drafter: Drafter | None
+) -> list[str]:
+    notes = []
+    query = material.document.query
+    if query and not content_stems(query) & set(material.relevance.terms.stems):
+        notes.append("No word of the query is in the document, so this is a general summary. Try other words.")
+    if not sentences:
+        return [*notes, "Nothing is left: every sentence holds a banned word or phrase. Ban less."]
+    if not chosen:
+        notes.append("No whole sentence fits the budget, so the best one was cut. Ask for more words.")
+    elif (
+        len(material.permitted) < len(material.sentences) and material.budget.size(chosen) < material.budget.target / 2
+    ):
+        notes.append("Sentences that hold a banned word or phrase were left out, and the summary is short.")
+    generated = sum(one.words for one in chosen if one.generated)
+    if drafter and drafter.hurried:
+        part = "part of the summary is" if generated else "the model wrote nothing and the summary is"
+        notes.append(f"To keep the deadline, {part} extracted from the source. Allow more time for more to be written.")
+    elif drafter and chosen and generated < sum(one.words for one in chosen) / 2:
+        notes.append(
+            "Most of the summary is source sentences: what the model wrote was too little, or failed the checks and "
+            "was replaced. See --explain, or try another model."
+        )
+    return notes
+
+
+def _passages(material: Material, chosen: Sequence[Candidate], drafter: Drafter | None) -> list[PassageReport]:
+    sentences = material.sentences
+    if drafter is None:
+        return [
+            PassageReport(one.text, sentences[one.first].start, sentences[one.last].end, one.score, "")
+            for one in chosen
+        ]
+    return [
+        PassageReport(
+            draft.passage.text,
+            sentences[draft.passage.sources[0]].start,
+            sentences[draft.passage.sources[-1]].end,
+            drafter.score(draft.passage),
+            draft.output,
+            tuple(draft.rejected),
+        )
+        for draft in drafter.drafts
+    ]

@@ -1,0 +1,1 @@
+"""Writers: passages in, text out."""

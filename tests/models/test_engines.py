@@ -1,0 +1,182 @@
+import json
+import os
+import shutil
+
+import numpy as np
+import pytest
+import torch
+from safetensors.torch import load_file, save_file
+
+from peeksum import Pipeline
+from peeksum.chunking.tokenizer import ModelTokenizer
+from peeksum.errors import ConfigError, ModelError
+from peeksum.models.card import ModelCard
+from peeksum.models.engines.protocol import Decoding, length_buckets
+from peeksum.models.hardware import usable_cpus
+from peeksum.models.loading import load_engine
+from peeksum.summarize.schema import ModelSettings
+
+ENGINES = ["ctranslate2", "transformers"]
+TEXTS = [
+    "The marsh was surveyed in spring, and the birds had returned.",
+    "Salt water came in.",
+    "Work on the wall ended.",
+]
+
+
+def engine_for(folder, name="ctranslate2", **settings):
+    card = ModelCard.read(str(folder), folder)
+    engine, warnings = load_engine(card, ModelSettings(engine=name, precision="float32", device="cpu", **settings))
+    assert (engine.name, warnings) == (name, [])
+    return engine
+
+
+def sources(folder):
+    tokenizer = ModelTokenizer.load(folder)
+    return [tokenizer.wrap(tokenizer.encode(text)) for text in TEXTS]
+
+
+def assert_engines_agree(folder):
+    source, target, _ = sources(folder)
+    fast, reference = (engine_for(folder, name).log_probabilities(source, target) for name in ENGINES)
+    assert np.ptp(reference) > 0.1  # flat scores would agree whatever the conversion did
+    np.testing.assert_allclose(fast, reference, atol=2e-3)
+    return reference
+
+
+@pytest.mark.parametrize("model", ["tiny_bart", "tiny_t5", "tiny_pegasus"])
+def test_both_engines_give_the_same_log_probabilities(request, model):
+    assert_engines_agree(request.getfixturevalue(model))
+
+
+@pytest.mark.parametrize("model", ["tiny_bart", "tiny_pegasus"])
+def test_onnx_runtime_computes_and_decodes_as_the_reference_does(request, model):
+    pytest.importorskip("onnxruntime")
+    folder = request.getfixturevalue(model)
+    packed, reference = engine_for(folder, "onnxruntime"), engine_for(folder, "transformers")
+    rows = sources(folder)
+    np.testing.assert_allclose(packed.log_probabilities(*rows[:2]), reference.log_probabilities(*rows[:2]), atol=2e-3)
+    bans = ()
+    for _ in range(4):  # random weights repeat one token, until it is banned from following itself
+        expected = reference.generate(rows, Decoding(1, 8, 8, suppress=bans))
+        assert packed.generate(rows, Decoding(1, 8, 8, suppress=bans)) == expected
+        bans += (*(row[:2] for row in expected), expected[0][2:3])
+    stops = iter([False, True, False] + [False] * 20)
+    assert sorted(map(len, packed.generate(rows, Decoding(1, 8, 8), lambda _: next(stops)))) == [1, 8, 8]
+    quantized, warnings = load_engine(ModelCard.read("model", folder), ModelSettings(engine="onnxruntime"))
+    assert (quantized.precision, warnings) == ("int8", [])
+    with pytest.raises(ConfigError, match="no beams"):
+        packed.generate(rows, Decoding(beams=2))
+
+
+def test_a_bin_checkpoint_without_sinusoids_gets_them_from_the_formula(tiny_pegasus, tmp_path):
+    folder = shutil.copytree(tiny_pegasus, tmp_path / "model", symlinks=True)
+    weights = load_file(folder / "model.safetensors")
+    (folder / "model.safetensors").unlink()
+    torch.save({key: value for key, value in weights.items() if "positions" not in key}, folder / "pytorch_model.bin")
+    np.testing.assert_allclose(assert_engines_agree(folder), assert_engines_agree(tiny_pegasus), atol=1e-4)
+    angles = np.arange(512)[:, None] / 10_000 ** (np.arange(16) / 16)
+    model = engine_for(folder, "transformers").model.model
+    for stack in (model.encoder, model.decoder):
+        np.testing.assert_allclose(
+            stack.embed_positions.weight.detach(), np.hstack([np.sin(angles), np.cos(angles)]), atol=1e-6
+        )
+
+
+def test_a_checkpoint_that_lacks_weights_is_refused(tiny_bart, tmp_path):
+    folder = shutil.copytree(tiny_bart, tmp_path / "model")
+    weights = load_file(tiny_bart / "model.safetensors")
+    save_file({key: value for key, value in weights.items() if "fc1" not in key}, folder / "model.safetensors")
+    with pytest.raises(ModelError, match=r"lacks .*fc1"):
+        engine_for(folder)
+
+
+@pytest.mark.parametrize("name", ENGINES)
+@pytest.mark.parametrize("model", ["tiny_bart", "tiny_t5"])
+@pytest.mark.parametrize("beams", [1, 3])
+def test_lengths_and_suppression_reach_the_decoder(request, name, model, beams):
+    folder = request.getfixturevalue(model)
+    engine, card = engine_for(folder, name), ModelCard.read("model", folder)
+    free = engine.generate(sources(folder), Decoding(beams, min_new_tokens=6, max_new_tokens=6))
+    assert [len(row) for row in free] == [6, 6, 6]
+    assert not set(card.never_written) & set(free[0])
+    single = engine.generate(sources(folder), Decoding(beams, 6, 6, suppress=(free[0][:1],)))
+    assert all(free[0][0] not in row for row in single)
+    [pair] = engine.generate(sources(folder)[:1], Decoding(beams, 6, 6, suppress=(free[0][1:3],)))
+    assert all(pair[at : at + 2] != free[0][1:3] for at in range(5))
+    [varied] = engine.generate(sources(folder)[:1], Decoding(beams, 6, 6, no_repeat_ngram_size=1))
+    assert len(set(varied)) == 6
+
+
+@pytest.mark.parametrize("name", ENGINES)
+def test_the_start_token_is_suppressed_however_likely_and_the_end_waits_for_the_minimum(tiny_bart, tmp_path, name):
+    folder = shutil.copytree(tiny_bart, tmp_path / "model")
+    weights = load_file(tiny_bart / "model.safetensors")
+    weights["final_logits_bias"][0, [0, 2]] = torch.tensor([30.0, 20.0])
+    save_file(weights, folder / "model.safetensors")
+    settings = {"min_length": 40, "no_repeat_ngram_size": 1, "decoder_start_token_id": 2, "eos_token_id": 2}
+    (folder / "generation_config.json").write_text(json.dumps(settings))
+    engine = engine_for(folder, name)
+    assert engine.generate(sources(folder), Decoding(suppress=((2,),))) == [(2,)] * 3
+    [row] = engine.generate(sources(folder)[:1], Decoding(min_new_tokens=4))
+    assert len(row) == 5
+    assert 0 not in row
+
+
+def test_batches_keep_their_order_and_both_engines_stop_a_row_on_request(tiny_bart):
+    decoding = Decoding(min_new_tokens=12, max_new_tokens=12, no_repeat_ngram_size=1)
+    reference = engine_for(tiny_bart, "transformers")
+    alone = [reference.generate([source], decoding)[0] for source in sources(tiny_bart)]
+    for name in ENGINES:
+        engine = engine_for(tiny_bart, name)
+        assert engine.generate(sources(tiny_bart), decoding) == alone
+        assert engine.generate(sources(tiny_bart), decoding, lambda row: len(row) == 4) == [row[:4] for row in alone]
+
+
+def test_a_batch_is_halved_when_memory_runs_out(tiny_bart, monkeypatch):
+    engine = engine_for(tiny_bart, "transformers", threads=1)
+    expected, generate = engine.generate(sources(tiny_bart), Decoding(max_new_tokens=3)), engine.model.generate
+
+    def cramped(input_ids, **settings):
+        if len(input_ids) > 1:
+            raise torch.OutOfMemoryError
+        return generate(input_ids=input_ids, **settings)
+
+    monkeypatch.setattr(engine.model, "generate", cramped)
+    assert engine.generate(sources(tiny_bart), Decoding(max_new_tokens=3)) == expected
+
+
+def test_buckets_hold_similar_lengths_within_both_limits():
+    assert length_buckets([10, 500, 12, 480, 11, 9], most_rows=3, most_tokens=1000) == [[1, 3], [2, 4, 0], [5]]
+
+
+def test_a_container_quota_caps_the_threads(tmp_path):
+    (tmp_path / "cpu.max").write_text("max 100000")
+    assert usable_cpus(tmp_path) == usable_cpus(tmp_path / "absent")
+    (tmp_path / "cpu.max").write_text("50000 100000")
+    assert usable_cpus(tmp_path) == 1
+
+
+def test_bias_moves_auto_to_transformers_and_says_why(tiny_bart, report):
+    settings = {"model.name": str(tiny_bart), "constraints.bias": {"marsh": 50}, "generate.max_new_tokens": 4}
+    summary = Pipeline.from_config("truncate", settings)(report)
+    assert summary.engine == "transformers"
+    assert "constraints.bias" in summary.warnings[0]
+    assert "marsh" in summary.passages[0].output.lower()
+    with pytest.raises(ConfigError, match="no hook"):
+        Pipeline.from_config("truncate", settings | {"model.engine": "ctranslate2"}).load()
+
+
+def test_pegasus_is_never_run_in_float16(tiny_pegasus):
+    with pytest.raises(ConfigError, match="overflows"):
+        Pipeline.from_config("select", {"model.name": str(tiny_pegasus), "model.precision": "float16"}).load()
+
+
+@pytest.mark.skipif(not os.environ.get("PEEKSUM_TEST_PEGASUS"), reason="set PEEKSUM_TEST_PEGASUS=1 to fetch 2.3 GB")
+@pytest.mark.parametrize("name", ENGINES)
+def test_the_real_pegasus_writes_a_summary(report, name):
+    summary = Pipeline.from_config("select", {"model.name": "google/pegasus-xsum", "model.engine": name})(report)
+    assert summary.engine == name
+    assert 160 <= len(summary.text.split()) <= 220
+    assert "<n>" not in summary.text
+    assert sum(sentence.origin == "generated" for sentence in summary.sentences) >= 3

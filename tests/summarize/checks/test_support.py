@@ -1,0 +1,72 @@
+import pytest
+
+from peeksum.summarize.checks.support import Source
+
+TEXT = (
+    "Ms Okafor said on March 5 that 1,200 homes and two schools in Leeds had flooded. The government expects repairs "
+    "to cost $3.5 million, and rents to rise by 4 to 7%. Sediment may block the NGO's pumps until 12 April."
+)
+COMMON = {"official", "floods", "damage", "john", "rents", "worry"}
+SOURCE = Source(TEXT, COMMON.__contains__)
+
+
+@pytest.mark.parametrize(
+    "sentence",
+    [
+        "Some 1200 homes flooded in Leeds on 5 March.",
+        "Repairs will cost $3.50m, and rents may rise 4 percent.",
+        "Officials worried about two schools, Okafor's office and the NGOs.",
+    ],
+)
+def test_other_spellings_of_the_same_facts_pass(sentence):
+    assert SOURCE.unsupported(sentence) == SOURCE.misspelt(sentence) == []
+
+
+@pytest.mark.parametrize(
+    ("sentence", "invented"),
+    [
+        ("Repairs will cost $35 million.", "35 million"),
+        ("Repairs will cost $3.5 billion.", "3.5 billion"),
+        ("Some 200 homes flooded.", "200"),
+        ("Rents will rise by 12%.", "12%"),
+        ("Nine schools flooded.", "Nine"),
+        ("It flooded on March 12.", "March 12"),
+        ("It flooded on May 5.", "May 5"),
+        ("Homes flooded on Tuesday.", "Tuesday"),
+        ("Homes flooded, said Minister Okafor.", "Minister"),
+        ("John Okafor spoke.", "John"),
+        ("Bradford flooded.", "Bradford"),
+        ("The BBC saw it.", "BBC"),
+    ],
+)
+def test_an_invented_number_date_or_name_is_found(sentence, invented):
+    assert invented in SOURCE.unsupported(sentence)
+
+
+@pytest.mark.parametrize("word", ["goverment", "sedimnt", "schoolpumps", "iment"])
+def test_a_mangled_or_fused_word_is_found(word):
+    assert SOURCE.misspelt(f"The {word} had flooded.") == [word]
+
+
+@pytest.mark.parametrize(
+    ("written", "reason"),
+    [
+        ("The marsh covers 98,765 hectares.", "not in the source (98,765)"),
+        ("She drew her sword and slew the dragon at dawn.", "too little of it"),
+        ("For more information, follow us on the site.", "tag line"),
+        ("The marsh the marsh the marsh was restored.", "loop"),
+    ],
+)
+def test_a_failing_sentence_is_replaced_counted_and_warned_of(scripted, report, written, reason):
+    summary = scripted(lambda *_: written, "truncate")[0](report)
+    assert {sentence.origin for sentence in summary.sentences} == {"extracted"}
+    assert summary.checks["rejected"] == 1
+    assert reason in summary.passages[0].rejected[0]
+    assert "replaced" in summary.warnings[-1]
+
+
+def test_the_check_can_be_switched_off(scripted, report):
+    pipeline, _ = scripted(
+        lambda *_: "The marsh covers 98,765 hectares.", "truncate", **{"constraints.supported": False}
+    )
+    assert pipeline(report).text == "The marsh covers 98,765 hectares."
