@@ -2,15 +2,17 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 from peeksum.errors import InputError
 from peeksum.reading.asides import mark_aside_sections, mark_stray_asides
-from peeksum.reading.document import NO_PROSE, Block, Document
+from peeksum.reading.document import Block, Document
 from peeksum.reading.headings import mark_headings
 from peeksum.reading.parts import Part
 from peeksum.reading.punctuation import ends_sentence
 from peeksum.reading.speakers import mark_speakers
 
+_NO_PROSE = "the document has no running prose, so its opening rows stand in for it"
 _OPENING_WORDS = 1000
 _INVISIBLE = re.compile("[\x00-\x08\x0e-\x1b\x7f\xad\u200b\u2060\ufeff]")
 
@@ -36,19 +38,18 @@ def assemble(parts: Iterable[Part], name: str, warnings: Sequence[str] = ()) -> 
         size += len(pieces[-1]) + 2
     if not kept:
         raise InputError(f"{name}: there is no text in it; give a file with something to summarize")
-    blocks, notes = label_parts(kept)
-    return Document("\n\n".join(pieces), blocks, name, pages=tuple(pages), warnings=(*warnings, *notes))
+    return replace(labelled("\n\n".join(pieces), kept, name, warnings), pages=tuple(pages))
 
 
-def label_parts(parts: list[Part]) -> tuple[tuple[Block, ...], tuple[str, ...]]:
-    """The blocks of parts that know their offsets, and any warning."""
+def labelled(text: str, parts: list[Part], name: str, warnings: Sequence[str] = ()) -> Document:
+    """The document whose `parts` already know their offsets in `text`."""
     mark_speakers(parts)
     mark_stray_asides(parts)
     mark_headings(parts)
     mark_aside_sections(parts)
-    warnings: tuple[str, ...] = ()
-    if parts and not _has_prose(parts):
-        warnings = (NO_PROSE,)
+    has_prose = not parts or _has_prose(parts)
+    if not has_prose:
+        warnings = (*warnings, _NO_PROSE)
         words = 0
         for part in [part for part in parts if part.kind == "aside"] or parts:
             part.kind = "text"
@@ -59,7 +60,7 @@ def label_parts(parts: list[Part]) -> tuple[tuple[Block, ...], tuple[str, ...]]:
         Block(p.start, p.start + len(p.text), p.kind if p.kind in ("heading", "aside") else "prose", p.speaker)
         for p in parts
     )
-    return blocks, warnings
+    return Document(text, blocks, name, warnings=tuple(warnings), has_prose=has_prose)
 
 
 def _has_prose(parts: list[Part]) -> bool:

@@ -5,8 +5,6 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
 
-NO_PROSE = "the document has no running prose, so its opening rows stand in for it"
-
 
 @dataclass(frozen=True, slots=True)
 class Block:
@@ -33,6 +31,7 @@ class Document:
     pages: tuple[tuple[int, int], ...] = ()  # (offset where a page begins, its number from 1), ascending
     warnings: tuple[str, ...] = ()
     seconds: float = 0.0  # spent reading
+    has_prose: bool = True  # if not, the `prose` blocks are the opening rows of a table or list
 
     def page_at(self, offset: int) -> int | None:
         """The page on which `offset` lies, if the document has pages."""

@@ -1,32 +1,19 @@
-"""One file, one document: the table of formats."""
+"""One file, one document."""
 
 import os
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
-from importlib import import_module
 from pathlib import Path
 from typing import BinaryIO
 
 from peeksum.errors import InputError, PeeksumError, first_line
 from peeksum.reading import limits
 from peeksum.reading.document import Document
+from peeksum.reading.formats import REFUSED, reader_for, unsupported
+from peeksum.reading.options import ReadOptions
 
-# Modules of `formats`, by name, since each imports a library that costs start-up time.
-FORMATS = {
-    "docx": (".docx",),
-    "epub": (".epub",),
-    "html": (".html", ".htm", ".xhtml"),
-    "markdown": (".md", ".markdown"),
-    "pdf": (".pdf",),
-    "subtitles": (".srt", ".vtt"),
-    "text": (".txt", ".text", ""),
-}
-MODULES = {suffix: module for module, suffixes in FORMATS.items() for suffix in suffixes}
-
-# These decode as text, but their markup would be summarized as if it were prose.
-_MARKUP = (".rtf", ".json", ".xml", ".ipynb", ".tex", ".ps", ".svg", ".eml", ".mht", ".mhtml")
 COLLECTIONS = (".jsonl", ".ndjson", ".csv", ".tsv", ".parquet")
 
 
@@ -35,22 +22,21 @@ def read(path: str | Path) -> Document:
     started, name, suffix = time.perf_counter(), str(path), Path(path).suffix.lower()
     if suffix in COLLECTIONS:
         raise InputError(f"{name}: this is a collection of documents; read it with peeksum.reading.read_all")
-    if suffix in _MARKUP:
-        raise InputError(unsupported(name))
+    if suffix in REFUSED:
+        raise InputError(unsupported(name, suffix))
     with opened(path) as stream:
         limits.FILE.check(os.fstat(stream.fileno()).st_size, name)
         data = drain(stream, name)
-    return replace(parse(data, name, suffix), seconds=time.perf_counter() - started)
+    return replace(parse(data, ReadOptions(name), suffix), seconds=time.perf_counter() - started)
 
 
-def parse(data: bytes, name: str, suffix: str = "") -> Document:
+def parse(data: bytes, options: ReadOptions, suffix: str = "") -> Document:
+    name = options.name
     if not data:
         raise InputError(f"{name}: the file is empty; give one with text in it")
-    # Downloads often lose their ending.
-    module = "pdf" if data.startswith(b"%PDF-") else MODULES.get(suffix, "text")
-    reader = import_module(f"peeksum.reading.formats.{module}")
+    reader = reader_for(data, suffix)
     try:
-        return reader.read(data, name)
+        return reader.read(data, options)
     except PeeksumError:
         raise
     except MemoryError:
@@ -82,8 +68,3 @@ def opened(path: str | Path) -> Iterator[BinaryIO]:
         raise InputError(f"{path}: this is a folder; name a file in it") from None
     except OSError as error:
         raise InputError(f"{path}: cannot be read ({error.strerror}); check the path and its permissions") from None
-
-
-def unsupported(name: str) -> str:
-    kind = Path(name).suffix
-    return f"{name}: {kind} files are not supported; save it as PDF, DOCX, HTML, EPUB, Markdown or .txt"

@@ -4,16 +4,17 @@ import re
 import sys
 import time
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 
 from peeksum.errors import InputError
-from peeksum.reading import collections, files
+from peeksum.reading import collections, files, formats
 from peeksum.reading.collections import Row, column_key
 from peeksum.reading.decoding import SAMPLE_BYTES, decode_lines
 from peeksum.reading.document import Document
 from peeksum.reading.formats.text import from_text
+from peeksum.reading.options import ReadOptions
 
 _STDIN = "stdin"
 # An opening `{"` in UTF-8 or UTF-16, after any byte-order mark.
@@ -35,6 +36,7 @@ class Unreadable:
 
     id: str
     error: str
+    file: str | None = field(default=None, compare=False)  # that it came from
 
 
 # An id, known cheaply, and the work of reading it.
@@ -47,15 +49,15 @@ def read_all(
     skip: Callable[[str], bool] | None = None,
 ) -> Iterator[Document | Unreadable]:
     """Read files, folders, collections and `-`, in order. `skip` is asked once per id, before that one is parsed."""
-    for source in inputs:
-        for id, load in _pending(str(source), columns):
+    for name, problem in _files(inputs):
+        for id, load in [_failed(name, problem)] if problem else _pending(name, columns):
             if skip and skip(id):
                 continue
             try:
                 result = load()
             except InputError as error:
                 result = Unreadable(id, str(error))
-            yield result
+            yield replace(result, file=name) if isinstance(result, Unreadable) else result
 
 
 def _pending(name: str, columns: Columns) -> Iterator[_Pending]:
@@ -63,8 +65,6 @@ def _pending(name: str, columns: Columns) -> Iterator[_Pending]:
     try:
         if name == "-":
             yield from _standard_input(columns)
-        elif name and _is_folder(path):
-            yield from _folder(path, columns)
         elif path.suffix.lower() in files.COLLECTIONS:
             yield from _records(collections.rows(name, [columns.document]), name, columns)
         else:
@@ -84,16 +84,15 @@ def _failed(id: str, error: str) -> _Pending:
     return id, partial(Unreadable, id, error)
 
 
-def _folder(folder: Path, columns: Columns) -> Iterator[_Pending]:
-    empty = True
-    for name, problem in _walk(folder, frozenset()):
-        empty = False
-        if problem:
-            yield _failed(name, problem)
+def _files(inputs: Iterable[str | Path]) -> Iterator[tuple[str, str | None]]:
+    """The inputs, with each folder replaced by its files."""
+    for name in map(str, inputs):
+        if name in ("", "-") or not _is_folder(folder := Path(name)):
+            yield name, None
         else:
-            yield from _pending(name, columns)
-    if empty:
-        raise InputError(f"{folder}: the folder has no files; check the path")
+            found = _walk(folder, frozenset())
+            yield next(found, (name, f"{folder}: the folder has no files; check the path"))
+            yield from found
 
 
 def _walk(folder: Path, ancestors: frozenset[Path]) -> Iterator[tuple[str, str | None]]:
@@ -113,8 +112,8 @@ def _walk(folder: Path, ancestors: frozenset[Path]) -> Iterator[tuple[str, str |
         path = folder / entry
         if _is_folder(path):
             yield from _walk(path, ancestors | {real})
-        elif path.suffix.lower() not in (*files.MODULES, *files.COLLECTIONS):
-            yield str(path), files.unsupported(str(path))
+        elif path.suffix.lower() not in (*formats.MODULES, *files.COLLECTIONS):
+            yield str(path), formats.unsupported(str(path), path.suffix)
         elif _is_special(path):
             yield str(path), f"{path}: this is a pipe or a device, not a file; move it out of the folder"
         else:
@@ -141,7 +140,7 @@ def _standard_input(columns: Columns) -> Iterator[_Pending]:
     def load() -> Document:
         data = files.drain(stream, _STDIN, head)
         started = time.perf_counter()
-        return replace(files.parse(data, _STDIN), seconds=time.perf_counter() - started)
+        return replace(files.parse(data, ReadOptions(_STDIN)), seconds=time.perf_counter() - started)
 
     yield _STDIN, load
 

@@ -6,7 +6,7 @@ from functools import cached_property
 
 from peeksum.chunking.tokenizer import ModelTokenizer
 from peeksum.language.wording import count_words
-from peeksum.reading.document import NO_PROSE, Document
+from peeksum.reading.document import Document
 from peeksum.selection.choice import Budget, Candidate, source_candidates
 from peeksum.selection.prose import Sentence
 from peeksum.selection.selectors import Relevance
@@ -46,7 +46,7 @@ class Material:
     @property
     def is_rows(self) -> bool:
         """Whether the sentences are rows of a table or list, standing in for prose. No model can summarize those."""
-        return NO_PROSE in self.document.warnings
+        return not self.document.has_prose
 
     def prose_fits(self) -> bool:
         """Whether all of the prose is within the budget, so that there is nothing to shorten."""

@@ -13,6 +13,7 @@ from peeksum.errors import InputError
 from peeksum.reading.archives import open_archive
 from peeksum.reading.assembly import assemble, tidy
 from peeksum.reading.document import Document
+from peeksum.reading.options import ReadOptions
 from peeksum.reading.paragraphs import paragraphs
 from peeksum.reading.parts import Kind, Part
 from peeksum.reading.punctuation import BULLET, ends_sentence
@@ -33,7 +34,8 @@ _PARAGRAPH, _TABLE, _ROW, _CELL, _BOX = map(qn, ("w:p", "w:tbl", "w:tr", "w:tc",
 _GONE = (qn("w:del"), qn("w:moveFrom"), "{http://schemas.openxmlformats.org/markup-compatibility/2006}Fallback")
 
 
-def read(data: bytes, name: str) -> Document:
+def read(data: bytes, options: ReadOptions) -> Document:
+    name = options.name
     if data.startswith(_OLE):
         raise InputError(f"{name}: the file is encrypted, or an old .doc; save it as .docx without a password")
     open_archive(data, name)

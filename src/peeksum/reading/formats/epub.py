@@ -12,9 +12,11 @@ from peeksum.reading.archives import open_archive
 from peeksum.reading.assembly import assemble
 from peeksum.reading.decoding import decode
 from peeksum.reading.document import Document
+from peeksum.reading.options import ReadOptions
 
 
-def read(data: bytes, name: str) -> Document:
+def read(data: bytes, options: ReadOptions) -> Document:
+    name = options.name
     archive = open_archive(data, name)
     members = set(archive.namelist())
     locked = set()

@@ -10,6 +10,7 @@ from peeksum.reading.assembly import assemble
 from peeksum.reading.decoding import decode_document
 from peeksum.reading.document import Document
 from peeksum.reading.markup import Element
+from peeksum.reading.options import ReadOptions
 from peeksum.reading.paragraphs import paragraphs
 from peeksum.reading.parts import Part
 from peeksum.reading.punctuation import is_running_prose
@@ -22,7 +23,8 @@ _WORD = re.compile(r"[^\W\d_]+")
 _RUN = 4  # words in a row that identify a paragraph
 
 
-def read(data: bytes, name: str) -> Document:
+def read(data: bytes, options: ReadOptions) -> Document:
+    name = options.name
     root = markup.parse(decode_document(data, name), name)
     found = markup.extract(root)
     if not found:

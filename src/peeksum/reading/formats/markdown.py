@@ -12,6 +12,7 @@ from peeksum.reading import markup
 from peeksum.reading.assembly import assemble
 from peeksum.reading.decoding import decode_document
 from peeksum.reading.document import Document
+from peeksum.reading.options import ReadOptions
 
 _FRONT_MATTER = re.compile(r"\A\s*(---|\+\+\+)[ \t]*\n(?=[\w\"'-]+ ?[:=]|#).*?\n(?:\1|\.\.\.)[ \t]*$", re.S | re.M)
 _NOTE = re.compile(r"^\[\^[^\]\s]+\]:(.*(?:\n(?!\[\^|#).*\S.*)*)", re.MULTILINE)
@@ -25,7 +26,8 @@ _KNOWN_TAG = re.compile(
 )
 
 
-def read(data: bytes, name: str) -> Document:
+def read(data: bytes, options: ReadOptions) -> Document:
+    name = options.name
     text = _FRONT_MATTER.sub("", decode_document(data, name))
     text = _NOTE.sub(lambda note: f"\n<aside>{html.escape(note[1])}</aside>\n", text)
     # Content nested past `maxNesting` is dropped without a word, and the preset's 20 is only ten levels of list.

@@ -10,6 +10,7 @@ from peeksum.errors import InputError
 from peeksum.reading.assembly import assemble, tidy
 from peeksum.reading.decoding import decode_document
 from peeksum.reading.document import Document
+from peeksum.reading.options import ReadOptions
 from peeksum.reading.parts import Part
 from peeksum.reading.punctuation import ends_sentence
 from peeksum.reading.speakers import speaker_label
@@ -35,7 +36,8 @@ class _Line:
     pause: bool
 
 
-def read(data: bytes, name: str) -> Document:
+def read(data: bytes, options: ReadOptions) -> Document:
+    name = options.name
     text = decode_document(data, name)
     if not _TIMES.search(text):
         raise InputError(f"{name}: there are no subtitle cues in it; if it is plain text, rename it to .txt")

@@ -1,23 +1,25 @@
 """Plain text."""
 
 import time
+from dataclasses import replace
 
 from peeksum.errors import InputError
-from peeksum.reading.assembly import label_parts
+from peeksum.reading.assembly import labelled
 from peeksum.reading.decoding import decode_document
 from peeksum.reading.document import Document
 from peeksum.reading.hyphens import Joiner
+from peeksum.reading.options import ReadOptions
 from peeksum.reading.paragraphs import paragraphs
 
 
 def from_text(text: str, id: str = "text", query: str | None = None) -> Document:
     """A document whose text is exactly `text`, so that offsets into one are offsets into the other."""
     started = time.perf_counter()
-    blocks, warnings = label_parts(paragraphs(text))
-    return Document(text, blocks, id, query, warnings=warnings, seconds=time.perf_counter() - started)
+    return replace(labelled(text, paragraphs(text), id), query=query, seconds=time.perf_counter() - started)
 
 
-def read(data: bytes, name: str) -> Document:
+def read(data: bytes, options: ReadOptions) -> Document:
+    name = options.name
     text = decode_document(data, name)
     parts = paragraphs(text)
     if not parts:
@@ -31,5 +33,4 @@ def read(data: bytes, name: str) -> Document:
         part.start = size + len(gap)
         size = part.start + len(part.text)
         pieces += [gap, part.text]
-    blocks, warnings = label_parts(parts)
-    return Document("".join(pieces) + text[done:], blocks, name, warnings=warnings)
+    return labelled("".join(pieces) + text[done:], parts, name)

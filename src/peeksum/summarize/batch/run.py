@@ -2,7 +2,6 @@
 
 import json
 import os
-import re
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict, dataclass, replace
@@ -34,7 +33,8 @@ def read_documents(
     for document in read_all(inputs, columns):
         if isinstance(document, Document):
             yield replace(document, query=document.query or query)
-        elif not (output and _is_about(document, output)):
+        elif not (output and document.file and _is_same(Path(document.file), output)):
+            # Met in an input folder, the results are a collection of bad rows, and each error row would add another.
             yield document
 
 
@@ -84,11 +84,6 @@ def local_rows(pipeline: Pipeline, documents: Iterable[Document | Unreadable], d
             for sentence in row.get("sentences", ()):
                 sentence["quote"] = document.text[sentence["start"] : sentence["end"]]
         yield row
-
-
-def _is_about(failure: Unreadable, file: os.stat_result) -> bool:
-    """Met in an input folder, the results are a collection of bad rows, and each error row would add another."""
-    return any(_is_same(Path(failure.error[: end.start()]), file) for end in re.finditer(r"(:\d+)?: ", failure.error))
 
 
 def _is_same(path: Path, file: os.stat_result) -> bool:

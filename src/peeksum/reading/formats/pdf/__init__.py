@@ -12,12 +12,14 @@ from peeksum.reading.document import Document
 from peeksum.reading.formats.pdf.flow import body_size, parts
 from peeksum.reading.formats.pdf.margins import strip_margins
 from peeksum.reading.formats.pdf.spans import Page, read_page
+from peeksum.reading.options import ReadOptions
 
 _PDFIUM = threading.Lock()  # two threads inside PDFium crash the process
 _LOCKED = (pdfium.raw.FPDF_ERR_PASSWORD, pdfium.raw.FPDF_ERR_SECURITY)
 
 
-def read(data: bytes, name: str) -> Document:
+def read(data: bytes, options: ReadOptions) -> Document:
+    name = options.name
     pages, unreadable = _pages(data, name)
     if not pages:
         raise InputError(f"{name}: the PDF has no readable text, as with a scan; it needs OCR first (try ocrmypdf)")
