@@ -1,9 +1,13 @@
 """From a model's name to a folder on disk. What is already on disk is used without asking the hub."""
 
+import hashlib
 import os
+import re
+from contextlib import suppress
 from pathlib import Path
 
 from peeksum.errors import ModelError, ModelUnavailableError, first_line
+from peeksum.storage import cache_folder, digest, write_atomically
 
 SETTINGS_FILES = [
     "added_tokens.json",
@@ -25,6 +29,7 @@ _CHECKPOINTS = [
     ("pytorch_model.bin", "pytorch_model.bin.index.json", "pytorch_model-*.bin"),
 ]
 _TIMEOUT_SECONDS = 10
+_LARGE_FILE = 20_000_000
 
 
 class RefusedError(ModelUnavailableError):
@@ -45,6 +50,29 @@ def checkpoint_files(folder: Path) -> list[Path]:
         if found and (folder / index).is_file() and found[0].stem.endswith(f"-of-{len(found):05}"):
             return found
     return []
+
+
+def revision(folder: Path) -> str:
+    """Names a model on any machine: one from the hub by its commit, and any other by the content of its files."""
+    real = folder.resolve()
+    if real.parent.name == "snapshots" and re.fullmatch(r"[0-9a-f]{40}", real.name):
+        return digest(real.parents[1].name, real.name)[:16]
+    settings = [folder / name for name in SETTINGS_FILES if (folder / name).is_file()]
+    return digest(*map(_content_digest, [*checkpoint_files(folder), *settings]))[:16]
+
+
+def _content_digest(path: Path) -> str:
+    """Hashing gigabytes on every run is too slow, so the answer is kept for as long as a large file is untouched."""
+    status = path.stat()
+    note = cache_folder() / "digests" / digest(str(path.resolve()), status.st_size, status.st_ctime_ns)[:16]
+    with suppress(OSError):
+        return note.read_text()
+    with path.open("rb") as file:
+        found = hashlib.file_digest(file, "sha256").hexdigest()
+    if status.st_size > _LARGE_FILE:
+        with suppress(OSError):
+            write_atomically(note, found)
+    return found
 
 
 def on_disk(name: str, *, weights: bool) -> Path | None:
