@@ -10,7 +10,7 @@ NATIVE = Path("src/peeksum/chunking/native")
 setup(
     packages=[*find_packages("src"), "peeksum.presets"],
     package_dir={"": "src", "peeksum.presets": "configs"},
-    package_data={"": ["py.typed", "*.pyi", "*.json", "*.yaml", "*.txt", "*.jinja"]},
+    package_data={"": ["py.typed", "*.pyi", "*.json", "*.yaml", "*.txt", "*.jinja", "*.xz"]},
     include_package_data=False,
     ext_modules=[
         Extension(

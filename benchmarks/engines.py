@@ -1,34 +1,31 @@
-"""Every way of running BART that was tried, on the same work, beside what the machine can do at best.
+"""Each engine on the same work with BART, beside what the machine can do at best.
 
-    python benchmarks/engines.py [compile]
+    python benchmarks/engines.py
 
-The work is the passages that `select` picks from three papers. `compile` adds torch.compile, which takes minutes.
+The work is the passages that `select` picks from three papers.
 """
 
-import json
 import sys
-import tempfile
 import time
 import timeit
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 
-import ctranslate2
 import numpy as np
 from corpus import BART, examples, machine, row
 
 from peeksum.chunking.tokenizer import ModelTokenizer
 from peeksum.hub import model_folder
+from peeksum.language import ENGLISH
 from peeksum.models.card import ModelCard
-from peeksum.models.conversion import converted_model
 from peeksum.models.engines.protocol import Decoding
 from peeksum.models.hardware import usable_cpus
 from peeksum.models.loading import load_engine
 from peeksum.summarize.config import load_config
 from peeksum.summarize.pipeline import Pipeline
 from peeksum.summarize.schema import ModelSettings
-from peeksum.summarize.writers.seq2seq import Writer
+from peeksum.summarize.writers.protocol import Request, Task
+from peeksum.summarize.writers.table import load_writer
 
 # BART-large: the weights that one source token, and one step, go through.
 ENCODER_WEIGHTS = 12 * 14 * 1024**2
@@ -62,53 +59,26 @@ def limits() -> tuple[float, float]:
     return bandwidth, 2 * 1024**2 * 4096 / best(lambda: session.run(None, rows), 20)
 
 
-class Shortlisted:
-    """A CTranslate2 model that may write only the 4,000 commonest tokens and forms of its sources' tokens."""
-
-    def __init__(self, card: ModelCard, folder: Path) -> None:
-        source, tokenizer = converted_model(card, "int8")[0] / "ctranslate2", ModelTokenizer.load(card.folder)
-        for path in source.iterdir():
-            (folder / path.name).symlink_to(path)
-        tokens = json.loads((source / "shared_vocabulary.json").read_bytes())
-        lines = ["\t" + " ".join(tokens[:4000])]
-        for index, token in enumerate(tokens):
-            word = tokenizer.decode([index]).strip()
-            capital = word[:1].upper() + word[1:]
-            forms = tokenizer.encode_batch([capital, f" {capital}", f" {word}", f" {word.lower()}"])
-            lines.append(f"{token}\t" + " ".join({token, *(tokens[one] for form in forms for one in form)}))
-        (folder / "vmap.txt").write_text("\n".join(lines) + "\n")
-        self._translator = ctranslate2.Translator(str(folder), compute_type="int8", intra_threads=usable_cpus())
-
-    def translate_batch(self, *arguments: object, **options: object) -> object:
-        return self._translator.translate_batch(*arguments, use_vmap=True, **options)
-
-
 def main() -> None:
     bandwidth, operations = limits()
     print(f"{machine()}: reads {bandwidth / 1e9:.0f} GB/s, computes {operations / 1e9:.0f} int8 GOP/s")
     config = load_config("select", {"model.name": BART, "cache": False})
-    writer, pipeline = Writer(config), Pipeline(config)
+    writer, pipeline = load_writer(config), Pipeline(config)
     card = ModelCard.read(BART, model_folder(BART, weights=True))
+    tokenizer = ModelTokenizer.load(card.folder)
     papers = [pipeline(example.document, 230).passages for example in examples("plos")[:3]]
-    work = [[writer.request(passage.text, [], float("inf")) for passage in paper] for paper in papers]
+    work = [[Request(passage.text, Task(None, 230, ENGLISH)) for passage in paper] for paper in papers]
     engines = {
         "CTranslate2 int8": writer.engine,
-        "CTranslate2 int8, two replicas": load_engine(card, ModelSettings(), bulk=True)[0],
-        "CTranslate2 int8, shortlist": load_engine(card, ModelSettings(), 33)[0],
+        "CTranslate2 int8, two replicas": load_engine(card, ModelSettings(), long_passages=True)[0],
         "ONNX Runtime int8": load_engine(card, ModelSettings(engine="onnxruntime"))[0],
         "transformers float32": load_engine(card, ModelSettings(engine="transformers"), 32)[0],
     }
-    with tempfile.TemporaryDirectory() as folder:
-        engines["CTranslate2 int8, shortlist"]._translator = Shortlisted(card, Path(folder))
-    if "compile" in sys.argv:
-        engines["torch.compile float32"] = compiled = load_engine(card, ModelSettings(engine="transformers"), 33)[0]
-        for layer in [*compiled.model.model.encoder.layers, *compiled.model.model.decoder.layers]:
-            layer.compile(dynamic=True)
     seconds = dict.fromkeys(engines, 0.0)
     outputs: dict[str, list[tuple[int, ...]]] = {name: [] for name in engines}
     for name, engine in engines.items():
         writer.engine, began = engine, time.perf_counter()
-        writer.write(work[0] if "compile" in name else work[0][:2])
+        writer.write(work[0][:2])
         print(f"{name}: warm-up {time.perf_counter() - began:.0f} s", file=sys.stderr)
     for requests in work:
         for name, writer.engine in engines.items():
@@ -118,7 +88,7 @@ def main() -> None:
     row("Engine", "Seconds a paper", "Speed", "Outputs as in float32", "Encoding, ms a token", "Step of 8 rows, ms")
     for name, engine in engines.items():
         same = sum(a == b for a, b in zip(outputs[name], outputs["transformers float32"], strict=True))
-        sources = [request.source for request in work[0][:8]]
+        sources = [tokenizer.wrap(tokenizer.encode(request.passage)) for request in work[0][:8]]
         one, many = (best(lambda e=engine, n=n, s=sources: e.generate(s, Decoding(1, n, n)), 2) for n in (1, 17))
         step = (many - one) / 16
         speed = f"{seconds['CTranslate2 int8'] / seconds[name]:.2f}"

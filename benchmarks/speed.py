@@ -129,7 +129,7 @@ def deadline() -> None:
 WATCHED = """
 import atexit, sys, time
 from peeksum.cli import main
-from peeksum.summarize.writers.seq2seq import Writer
+from peeksum.summarize.writers.seq2seq import Seq2SeqWriter as Writer
 write = Writer.write
 Writer.write = lambda *arguments: print(time.time()) or write(*arguments)
 atexit.register(lambda: print(open("/proc/self/status").read().split("VmHWM:")[1].split()[0], "torch" in sys.modules))

@@ -16,8 +16,10 @@ from corpus import SHARED, WORDS, examples, row
 
 from peeksum.chunking import TokenCounter, split
 from peeksum.chunking.tokenizer import ModelTokenizer
+from peeksum.language import ENGLISH
 from peeksum.language.sentences import sentence_spans
-from peeksum.summarize.checks.support import LEAST_OVERLAP, Source
+from peeksum.summarize.checks.support import LEAST_OVERLAP
+from peeksum.summarize.checks.words import SourceWords
 
 SWAPPED = {"number": re.compile(r"(?<![\w.,-])\d+(?:[.,]\d+)*\b"), "name": re.compile(r"(?<=[a-z,] )[A-Z][a-z]{2,}\b")}
 
@@ -34,9 +36,9 @@ def main() -> None:
     }
     counts: dict[str, Counter[str]] = defaultdict(Counter)
     for example in everything:
-        document = Source(example.document.text, is_common)
+        document = SourceWords(example.document.text, ENGLISH, is_common)
         chunks = [chunk.text for chunk in split(example.document, counter, 400, overlap=200)]
-        passages = [Source(chunk, is_common) for chunk in chunks]
+        passages = [SourceWords(chunk, ENGLISH, is_common) for chunk in chunks]
         own = {kind: pattern.findall(example.document.text) for kind, pattern in SWAPPED.items()}
         for paragraph in example.references[0].splitlines():
             for sentence in (paragraph[start:end] for start, end in sentence_spans(paragraph)):

@@ -1,12 +1,39 @@
 import json
 import os
+import random
+import shutil
 import subprocess
 import sys
+import tempfile
+from contextlib import suppress
 from pathlib import Path
 
+import psutil
 import pytest
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
+AWKWARD = [
+    *" \t\n\r\v\f\x1c\x85\xa0\u1680\u2003\u2028\u2029\u3000\u200b\u200d\ufeff\xad\x00\x7f\ufffd",
+    *"'’\".,!?-_<>/$(…▁´‗`{}\\∑",
+    *"asdmtlvreSDMTLVREſKİßéΩжʼ中文あ한กำﾞﬁͺ\u0301\u093f\u1100\u1161\u0600",
+    *"0179٣५²½Ⅷ𝟘",
+    *["😀", "👩‍👩‍👧", "🇫🇷", "\U00010d4a", "\U000323b0", "  ", "\r\n", "\n\n", " \n", "12345", " the", " word"],
+    *["'s", "'LL", "'Ve", "'rE", "'ſ", "<|endoftext|>", "</s>", "<pad>", "<n>", "[SEP]", "＜/s＞"],
+]
+
+
+def awkward_strings(count, seed):
+    """Every second one is ASCII or nearly so, and long enough for the scanners that look at 64 bytes at once."""
+    rng = random.Random(seed)
+    plain = [part for part in AWKWARD if part.isascii()]
+    for index in range(count):
+        parts = rng.sample(AWKWARD, 12) if index % 2 else rng.sample(plain, 12) * 4 + rng.sample(AWKWARD, 1)
+        yield "".join(rng.choices([*parts, " ", " "], k=rng.randrange(rng.choice([8, 200]))))
+
+
+@pytest.fixture(scope="session")
+def awkward():
+    return awkward_strings
 
 
 @pytest.fixture(scope="session")
@@ -35,6 +62,55 @@ def cli():
         return subprocess.CompletedProcess(command, done.returncode, done.stdout.decode(), done.stderr.decode())
 
     return run
+
+
+@pytest.fixture
+def isolated():
+    """Start Python in a private network, and end whatever it leaves running."""
+    as_root = [] if os.name != "posix" or os.geteuid() == 0 else ["--map-root-user"]
+    prefix = ["unshare", "--net", *as_root, "sh", "-c", 'ip link set lo up && exec "$@"', "sh"]
+    if not shutil.which("unshare") or subprocess.run([*prefix, "true"], capture_output=True).returncode:
+        pytest.skip("cannot make a network namespace: needs Linux, unshare, ip and the right to use them")
+    started = []
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as short:  # a socket's path holds 107 bytes
+        settings = {"HOME": short, "RAY_TMPDIR": short, "RAY_USAGE_STATS_ENABLED": "0"}
+
+        def start(*args, env=os.environ, cwd=None):
+            pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+            started.append(psutil.Popen([*prefix, sys.executable, *args], env=env | settings, cwd=cwd, **pipes))
+            return started[-1]
+
+        yield start
+        for process in started:
+            with suppress(psutil.NoSuchProcess):
+                for member in [*process.children(recursive=True), process]:
+                    member.kill()
+
+
+@pytest.fixture(scope="session")
+def hub_model():
+    """The folder of a real model, which is downloaded if need be."""
+    from peeksum.errors import ModelUnavailableError
+    from peeksum.hub import model_folder
+
+    def fetch(name):
+        try:
+            return model_folder(name, weights=True)
+        except ModelUnavailableError as error:
+            pytest.skip(str(error))
+
+    return fetch
+
+
+@pytest.fixture(scope="session")
+def t5_small(hub_model):
+    hub_model("google-t5/t5-small")
+    return "google-t5/t5-small"
+
+
+@pytest.fixture(scope="session")
+def real_bart(hub_model):
+    return hub_model("facebook/bart-large-cnn")
 
 
 DEMO = next((Path(__file__).resolve().parents[1] / "examples").glob("*.md"))

@@ -9,6 +9,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pyarrow.json
+import pyarrow.parquet
 import pytest
 
 from peeksum.evaluate.experiment import load_experiment
@@ -16,8 +18,7 @@ from peeksum.summarize.config import load_config
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-# These take minutes, or a private network, and have tests of their own. Here they are only parsed.
-ELSEWHERE = re.compile(r"--ray|import ray|peeksum profile|bart\.yaml")
+ON_RAY = re.compile(r"--ray|import ray")
 
 
 def blocks(language):
@@ -38,6 +39,10 @@ def environment(tiny_bart, tmp_path_factory):
 @pytest.fixture
 def desk(tmp_path):
     """A folder with the files that the examples name."""
+    (tmp_path / "shared" / "data").mkdir(parents=True)
+    for name in ("plos", "crs", "qmsum", "qmsum_query", "squality"):
+        shutil.copy(ROOT / "datasets" / "sample.jsonl", tmp_path / "shared" / "data" / f"{name}.jsonl")
+    tmp_path /= "checkout"
     for name in ("configs", "datasets", "examples"):
         shutil.copytree(ROOT / name, tmp_path / name)
     (tmp_path / "reports").mkdir()
@@ -51,20 +56,37 @@ def desk(tmp_path):
         (tmp_path / name).write_text("extends: select\n")
     (tmp_path / "mine.yaml").write_text("datasets: [reports.jsonl]\nstrategies: [lead]\ncold_start: false\n")
     (tmp_path / "bans.txt").write_text("marsh\n")
+    (tmp_path / "documents").mkdir()
+    pyarrow.parquet.write_table(
+        pyarrow.json.read_json(tmp_path / "notes.jsonl"), tmp_path / "documents" / "all.parquet"
+    )
     return tmp_path
 
 
-def run(arguments, desk, environment):
-    done = subprocess.run([sys.executable, *arguments], cwd=desk, env=environment, capture_output=True, text=True)
-    assert done.returncode == 0, f"{arguments}\n{done.stderr}"
+@pytest.fixture
+def run(request, desk, environment):
+    """Run Python on the desk. Ray gets a private network."""
+
+    def python(*arguments):
+        if ON_RAY.search(" ".join(arguments)):
+            pytest.importorskip("ray.data", reason="needs the extra `ray`")
+            process = request.getfixturevalue("isolated")(*arguments, env=environment, cwd=desk)
+        else:
+            pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+            process = subprocess.Popen([sys.executable, *arguments], cwd=desk, env=environment, **pipes)
+        printed, said = process.communicate(timeout=300)
+        assert process.returncode == 0, f"{arguments}\n{said}"
+        return printed + said
+
+    return python
 
 
 @pytest.mark.parametrize("block", blocks("sh"))
-def test_a_command_runs(block, desk, environment):
+def test_a_command_runs(block, run):
     for line in block.splitlines():
         program, *arguments = shlex.split(line, comments=True)
         if program.endswith("peeksum"):
-            run(["-m", "peeksum", *arguments, *(["--help"] if ELSEWHERE.search(line) else [])], desk, environment)
+            assert run("-m", "peeksum", *arguments) or "-o" in arguments
         elif program == "make":
             assert f"\n{arguments[0]}:" in (ROOT / "Makefile").read_text()
         else:
@@ -72,10 +94,9 @@ def test_a_command_runs(block, desk, environment):
 
 
 @pytest.mark.parametrize("block", blocks("python"))
-def test_a_program_runs(block, desk, environment):
+def test_a_program_runs(block, run):
     prediction = json.dumps({"sentences": [{"text": "It rained."}], "references": ["It rained."]})
-    program = f"compile({block!r}, 'example', 'exec')" if ELSEWHERE.search(block) else block
-    run(["-c", f"prediction = {prediction}\n{program}"], desk, environment)
+    run("-c", f"prediction = {prediction}\n{block}")
 
 
 @pytest.mark.parametrize("block", blocks("yaml"))

@@ -2,8 +2,10 @@
 
 import ast
 import inspect
+import re
 import subprocess
 import sys
+from graphlib import TopologicalSorter
 from pathlib import Path
 
 import pytest
@@ -15,7 +17,7 @@ from peeksum.cli import app
 from peeksum.summarize.schema import PipelineConfig
 
 SOURCE = Path(peeksum.__file__).parent
-LAYERS = ["reading", "chunking", "summarize", "evaluate", "cli"]
+LAYERS = "errors storage hub format1 language reading chunking models selection results summarize evaluate cli"
 
 FLAGS = {
     "summarize": "-c --config --model --set --words --sentences --query --ban --ban-file --cite --explain --json -o "
@@ -31,7 +33,7 @@ FLAGS = {
 }
 KEYS = {
     "": "format words sentences deadline cache",
-    "model.": "name fallback engine precision device threads",
+    "model.": "name fallback engine precision device threads profile",
     "select.": "method salience",
     "passages.": "method tokens recursive",
     "generate.": "beams min_new_tokens max_new_tokens length_penalty no_repeat_ngram_size prompt batch_size",
@@ -84,15 +86,34 @@ def test_the_config_keys_and_that_each_is_documented():
     assert [key for key in found if f"| `{key}` |" not in page] == []
 
 
-@pytest.mark.parametrize("layer", LAYERS[:-1])
-def test_imports_point_one_way(layer):
-    above = tuple(f"peeksum.{name}" for name in LAYERS[LAYERS.index(layer) + 1 :])
-    for path in (SOURCE / layer).rglob("*.py"):
+def imports():
+    """For each module, those of this package that it imports anywhere, also inside a function."""
+    paths = {".".join(path.relative_to(SOURCE).with_suffix("").parts): path for path in SOURCE.rglob("*.py")}
+    paths = {f"peeksum.{name}".removesuffix(".__init__"): path for name, path in paths.items()}
+    found = {name: set() for name in paths}
+    for name, path in paths.items():
         for node in ast.walk(ast.parse(path.read_text())):
-            if isinstance(node, ast.Import | ast.ImportFrom):
-                assert not getattr(node, "level", 0), f"{path} has a relative import"
-                home = f"{node.module}." if isinstance(node, ast.ImportFrom) else ""
-                assert not [alias.name for alias in node.names if (home + alias.name).startswith(above)], path
+            assert not getattr(node, "level", 0), f"{path} has a relative import"
+            if isinstance(node, ast.ImportFrom):
+                full = [f"{node.module}.{alias.name}" for alias in node.names]
+                found[name] |= {one if one in paths else node.module for one in full} & paths.keys()
+            elif isinstance(node, ast.Import):
+                found[name] |= {alias.name for alias in node.names} & paths.keys()
+    return found
+
+
+def test_a_package_imports_only_those_before_it():
+    def rank(module):
+        return LAYERS.split().index(module.split(".")[1])
+
+    modules = {
+        name: used - {"peeksum"} for name, used in imports().items() if not re.fullmatch(r"peeksum(\.__main__)?", name)
+    }
+    assert [(name, other) for name, used in modules.items() for other in used if rank(other) > rank(name)] == []
+
+
+def test_no_modules_import_each_other():
+    assert len(list(TopologicalSorter(imports()).static_order())) > 100  # a cycle raises
 
 
 def test_an_extractive_summary_imports_nothing_heavy():

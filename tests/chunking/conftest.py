@@ -10,33 +10,11 @@ from peeksum.chunking import extension
 from peeksum.errors import ModelError
 from peeksum.hub import model_folder
 
-AWKWARD = [
-    *" \t\n\r\v\f\x1c\x85\xa0\u1680\u2003\u2028\u2029\u3000\u200b\u200d\ufeff\xad\x00\x7f\ufffd",
-    *"'’\".,!?-_<>/$(…▁´‗`{}\\∑",
-    *"asdmtlvreSDMTLVREſKİßéΩжʼ中文あ한กำﾞﬁͺ\u0301\u093f\u1100\u1161\u0600",
-    *"0179٣५²½Ⅷ𝟘",
-    *["😀", "👩‍👩‍👧", "🇫🇷", "\U00010d4a", "\U000323b0", "  ", "\r\n", "\n\n", " \n", "12345", " the", " word"],
-    *["'s", "'LL", "'Ve", "'rE", "'ſ", "<|endoftext|>", "</s>", "<pad>", "<n>", "[SEP]", "＜/s＞"],
-]
 HUB_MODELS = {"bart": "facebook/bart-large-cnn", "t5": "google-t5/t5-small", "bert": "google-bert/bert-base-uncased"}
 LLAMA = (
     r"(?i:'s|'t|'re|'ve|'m|'ll|'d)|[^\r\n\p{L}\p{N}]?\p{L}+|\p{N}{1,3}"
     r"| ?[^\s\p{L}\p{N}]+[\r\n]*|\s*[\r\n]+|\s+(?!\S)|\s+"
 )
-
-
-def awkward_strings(count, seed):
-    """Every second one is ASCII or nearly so, and long enough for the scanners that look at 64 bytes at once."""
-    rng = random.Random(seed)
-    plain = [part for part in AWKWARD if part.isascii()]
-    for index in range(count):
-        parts = rng.sample(AWKWARD, 12) if index % 2 else rng.sample(plain, 12) * 4 + rng.sample(AWKWARD, 1)
-        yield "".join(rng.choices([*parts, " ", " "], k=rng.randrange(rng.choice([8, 200]))))
-
-
-@pytest.fixture(scope="session")
-def awkward():
-    return awkward_strings
 
 
 @pytest.fixture(scope="session")

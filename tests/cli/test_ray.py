@@ -1,14 +1,7 @@
 """A real local Ray, always in a network namespace that has nothing but loopback."""
 
 import json
-import os
-import shutil
-import subprocess
-import sys
-import tempfile
-from contextlib import suppress
 
-import psutil
 import pytest
 
 pytest.importorskip("ray.data", reason="needs the extra `ray`")
@@ -46,29 +39,6 @@ with _connected("local") as ray:
     found["joined"] = [done.returncode, done.stderr]
 print(json.dumps(found))
 """
-
-
-@pytest.fixture
-def isolated():
-    """Start Python in a private network, and end whatever it leaves running."""
-    as_root = [] if os.name != "posix" or os.geteuid() == 0 else ["--map-root-user"]
-    prefix = ["unshare", "--net", *as_root, "sh", "-c", 'ip link set lo up && exec "$@"', "sh"]
-    if not shutil.which("unshare") or subprocess.run([*prefix, "true"], capture_output=True).returncode:
-        pytest.skip("cannot make a network namespace: needs Linux, unshare, ip and the right to use them")
-    started = []
-    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as short:  # a socket's path holds 107 bytes
-        settings = {"HOME": short, "RAY_TMPDIR": short, "RAY_USAGE_STATS_ENABLED": "0"}
-
-        def start(*args):
-            pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
-            started.append(psutil.Popen([*prefix, sys.executable, *args], env=os.environ | settings, **pipes))
-            return started[-1]
-
-        yield start
-        for process in started:
-            with suppress(psutil.NoSuchProcess):
-                for member in [*process.children(recursive=True), process]:
-                    member.kill()
 
 
 def test_a_resumed_run_survives_its_workers_and_matches_a_local_one(

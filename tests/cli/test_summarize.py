@@ -9,9 +9,9 @@ from typer.testing import CliRunner
 
 from peeksum import Pipeline, read
 from peeksum.cli import app, main
+from peeksum.cli.printer import Printer
 from peeksum.cli.progress import Progress
-from peeksum.results.text import Printer
-from peeksum.summarize.batch.run import Detail
+from peeksum.summarize.batch.rows import Detail
 
 
 @pytest.fixture

@@ -1,6 +1,6 @@
 import pytest
 
-from peeksum.language import wording
+from peeksum.language import ENGLISH
 from peeksum.reading import from_text
 from peeksum.selection.prose import read_sentences
 
@@ -16,19 +16,19 @@ from peeksum.selection.prose import read_sentences
     ],
 )
 def test_fillers_go_and_meaning_stays(spoken, minuted):
-    assert wording.without_fillers(spoken) == minuted
+    assert ENGLISH.without_fillers(spoken) == minuted
 
 
 @pytest.mark.parametrize("mark", ["[3]", "[1]–[4]", "[2,5], [7]", "(Figure 2A)", "(see Table 1)", "(Lee et al., 2003)"])
 def test_citation_marks_go(mark):
-    assert wording.without_citations(f"Cells divide {mark}.") == "Cells divide."
+    assert ENGLISH.without_citations(f"Cells divide {mark}.") == "Cells divide."
 
 
 @pytest.mark.parametrize(
     "text", ["It reads x[3] first.", "It passed (March, 2020).", "The fund (HTF) grew (p < 0.05)."]
 )
 def test_other_brackets_stay(text):
-    assert wording.without_citations(text) == text
+    assert ENGLISH.without_citations(text) == text
 
 
 @pytest.mark.parametrize(
@@ -45,7 +45,7 @@ def test_other_brackets_stay(text):
     ],
 )
 def test_what_leans_on_the_sentence_before(text, leans):
-    assert wording.leans_back(text) is leans
+    assert ENGLISH.needs_previous_sentence(text) is leans
 
 
 @pytest.mark.parametrize(
@@ -61,8 +61,8 @@ def test_what_leans_on_the_sentence_before(text, leans):
     ],
 )
 def test_debris_is_no_statement(text):
-    assert not wording.is_statement(text)
-    assert wording.is_statement("mRNA levels rose by 12% in May.")
+    assert not ENGLISH.is_statement(text)
+    assert ENGLISH.is_statement("mRNA levels rose by 12% in May.")
 
 
 @pytest.mark.parametrize(
@@ -74,11 +74,11 @@ def test_debris_is_no_statement(text):
     ],
 )
 def test_speech_that_starts_again_or_trails_off_is_not_fluent(speech):
-    assert not wording.is_fluent(speech)
-    assert wording.is_fluent("We could make the case from rubber, as they asked.")
+    assert not ENGLISH.is_fluent(speech)
+    assert ENGLISH.is_fluent("We could make the case from rubber, as they asked.")
 
 
 def test_a_sentence_cut_from_a_quotation_keeps_both_marks():
-    bodies = [sentence.body for sentence in read_sentences(from_text("“The tide is turning. We must go now."))]
+    bodies = [sentence.body for sentence in read_sentences(from_text("“The tide is turning. We must go now."), ENGLISH)]
     assert bodies
     assert all(body.startswith("“") and body.endswith("”") for body in bodies)

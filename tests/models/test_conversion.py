@@ -59,7 +59,7 @@ def test_a_full_disk_gets_one_line_and_leaves_nothing(card, monkeypatch, tmp_pat
     def full(*_):
         raise OSError(errno.ENOSPC, "No space left on device")
 
-    monkeypatch.setattr("peeksum.models.engines.table.write", full)
+    monkeypatch.setattr("peeksum.models.engines.table.EngineRow.export", full)
     with pytest.raises(ModelError, match=r"No space left.*PEEKSUM_CACHE_DIR"):
         load_engine(card, CPU)
     assert not [path for path in (tmp_path / "cache" / "models").iterdir() if path.is_dir()]

@@ -1,6 +1,9 @@
+"""One contract, for every row of the engine table."""
+
 import json
 import os
 import shutil
+from contextlib import nullcontext
 
 import numpy as np
 import pytest
@@ -12,11 +15,10 @@ from peeksum.chunking.tokenizer import ModelTokenizer
 from peeksum.errors import ConfigError, ModelError
 from peeksum.models.card import ModelCard
 from peeksum.models.engines.protocol import Decoding, length_buckets
-from peeksum.models.hardware import usable_cpus
+from peeksum.models.engines.table import BEAMS, BIAS, ENGINES, NO_REPEATS
 from peeksum.models.loading import load_engine
 from peeksum.summarize.schema import ModelSettings
 
-ENGINES = ["ctranslate2", "transformers"]
 TEXTS = [
     "The marsh was surveyed in spring, and the birds had returned.",
     "Salt water came in.",
@@ -24,8 +26,13 @@ TEXTS = [
 ]
 
 
-def engine_for(folder, name="ctranslate2", **settings):
+every_engine = pytest.mark.parametrize("name", ENGINES)
+
+
+def engine_for(folder, name="ctranslate2", needs=(), **settings):
     card = ModelCard.read(str(folder), folder)
+    if obstacle := ENGINES[name].obstacle(card.family, needs):
+        pytest.skip(obstacle)
     engine, warnings = load_engine(card, ModelSettings(engine=name, precision="float32", device="cpu", **settings))
     assert (engine.name, warnings) == (name, [])
     return engine
@@ -36,37 +43,41 @@ def sources(folder):
     return [tokenizer.wrap(tokenizer.encode(text)) for text in TEXTS]
 
 
-def assert_engines_agree(folder):
+def assert_engine_agrees(folder, name="ctranslate2"):
     source, target, _ = sources(folder)
-    fast, reference = (engine_for(folder, name).log_probabilities(source, target) for name in ENGINES)
-    assert np.ptp(reference) > 0.1  # flat scores would agree whatever the conversion did
-    np.testing.assert_allclose(fast, reference, atol=2e-3)
-    return reference
+    found, expected = (engine_for(folder, one).log_probabilities(source, target) for one in (name, "transformers"))
+    assert np.ptp(expected) > 0.1  # flat scores would agree whatever the conversion did
+    np.testing.assert_allclose(found, expected, atol=2e-3)
+    return expected
 
 
+@every_engine
 @pytest.mark.parametrize("model", ["tiny_bart", "tiny_t5", "tiny_pegasus"])
-def test_both_engines_give_the_same_log_probabilities(request, model):
-    assert_engines_agree(request.getfixturevalue(model))
-
-
-@pytest.mark.parametrize("model", ["tiny_bart", "tiny_pegasus"])
-def test_onnx_runtime_computes_and_decodes_as_the_reference_does(request, model):
-    pytest.importorskip("onnxruntime")
+def test_an_engine_computes_and_decodes_as_the_checkpoint_does(request, name, model):
     folder = request.getfixturevalue(model)
-    packed, reference = engine_for(folder, "onnxruntime"), engine_for(folder, "transformers")
-    rows = sources(folder)
-    np.testing.assert_allclose(packed.log_probabilities(*rows[:2]), reference.log_probabilities(*rows[:2]), atol=2e-3)
-    bans = ()
+    assert_engine_agrees(folder, name)
+    engine, rows, bans = engine_for(folder, name), sources(folder), ()
     for _ in range(4):  # random weights repeat one token, until it is banned from following itself
-        expected = reference.generate(rows, Decoding(1, 8, 8, suppress=bans))
-        assert packed.generate(rows, Decoding(1, 8, 8, suppress=bans)) == expected
+        expected = [
+            engine_for(folder, "transformers").generate([row], Decoding(1, 8, 8, suppress=bans))[0] for row in rows
+        ]
+        assert engine.generate(rows, Decoding(1, 8, 8, suppress=bans)) == expected
         bans += (*(row[:2] for row in expected), expected[0][2:3])
-    stops = iter([False, True, False] + [False] * 20)
-    assert sorted(map(len, packed.generate(rows, Decoding(1, 8, 8), lambda _: next(stops)))) == [1, 8, 8]
-    quantized, warnings = load_engine(ModelCard.read("model", folder), ModelSettings(engine="onnxruntime"))
-    assert (quantized.precision, warnings) == ("int8", [])
-    with pytest.raises(ConfigError, match="no beams"):
-        packed.generate(rows, Decoding(beams=2))
+
+
+@every_engine
+def test_an_engine_loads_in_its_default_precision(tiny_bart, name):
+    engine_for(tiny_bart, name)
+    engine, warnings = load_engine(ModelCard.read("model", tiny_bart), ModelSettings(engine=name, device="cpu"))
+    assert (engine.precision, warnings) == (ENGINES[name].precisions["cpu"][0], [])
+
+
+@every_engine
+def test_a_setting_that_an_engine_has_no_hook_for_is_refused_by_name(tiny_bart, name):
+    for key, value in {BEAMS: 2, NO_REPEATS: 2, BIAS: {"marsh": 1}}.items():
+        pipeline = Pipeline.from_config("select", {"model.name": str(tiny_bart), "model.engine": name, key: value})
+        with nullcontext() if key in ENGINES[name].hooks else pytest.raises(ConfigError, match=key):
+            pipeline.load()
 
 
 def test_a_bin_checkpoint_without_sinusoids_gets_them_from_the_formula(tiny_pegasus, tmp_path):
@@ -74,7 +85,7 @@ def test_a_bin_checkpoint_without_sinusoids_gets_them_from_the_formula(tiny_pega
     weights = load_file(folder / "model.safetensors")
     (folder / "model.safetensors").unlink()
     torch.save({key: value for key, value in weights.items() if "positions" not in key}, folder / "pytorch_model.bin")
-    np.testing.assert_allclose(assert_engines_agree(folder), assert_engines_agree(tiny_pegasus), atol=1e-4)
+    np.testing.assert_allclose(assert_engine_agrees(folder), assert_engine_agrees(tiny_pegasus), atol=1e-4)
     angles = np.arange(512)[:, None] / 10_000 ** (np.arange(16) / 16)
     model = engine_for(folder, "transformers").model.model
     for stack in (model.encoder, model.decoder):
@@ -91,12 +102,12 @@ def test_a_checkpoint_that_lacks_weights_is_refused(tiny_bart, tmp_path):
         engine_for(folder)
 
 
-@pytest.mark.parametrize("name", ENGINES)
+@every_engine
 @pytest.mark.parametrize("model", ["tiny_bart", "tiny_t5"])
 @pytest.mark.parametrize("beams", [1, 3])
 def test_lengths_and_suppression_reach_the_decoder(request, name, model, beams):
     folder = request.getfixturevalue(model)
-    engine, card = engine_for(folder, name), ModelCard.read("model", folder)
+    engine, card = engine_for(folder, name, [BEAMS] * (beams > 1)), ModelCard.read("model", folder)
     free = engine.generate(sources(folder), Decoding(beams, min_new_tokens=6, max_new_tokens=6))
     assert [len(row) for row in free] == [6, 6, 6]
     assert not set(card.never_written) & set(free[0])
@@ -104,11 +115,12 @@ def test_lengths_and_suppression_reach_the_decoder(request, name, model, beams):
     assert all(free[0][0] not in row for row in single)
     [pair] = engine.generate(sources(folder)[:1], Decoding(beams, 6, 6, suppress=(free[0][1:3],)))
     assert all(pair[at : at + 2] != free[0][1:3] for at in range(5))
-    [varied] = engine.generate(sources(folder)[:1], Decoding(beams, 6, 6, no_repeat_ngram_size=1))
-    assert len(set(varied)) == 6
+    if NO_REPEATS in ENGINES[name].hooks:
+        [varied] = engine.generate(sources(folder)[:1], Decoding(beams, 6, 6, no_repeat_ngram_size=1))
+        assert len(set(varied)) == 6
 
 
-@pytest.mark.parametrize("name", ENGINES)
+@every_engine
 def test_the_start_token_is_suppressed_however_likely_and_the_end_waits_for_the_minimum(tiny_bart, tmp_path, name):
     folder = shutil.copytree(tiny_bart, tmp_path / "model")
     weights = load_file(tiny_bart / "model.safetensors")
@@ -123,14 +135,13 @@ def test_the_start_token_is_suppressed_however_likely_and_the_end_waits_for_the_
     assert 0 not in row
 
 
-def test_batches_keep_their_order_and_both_engines_stop_a_row_on_request(tiny_bart):
-    decoding = Decoding(min_new_tokens=12, max_new_tokens=12, no_repeat_ngram_size=1)
-    reference = engine_for(tiny_bart, "transformers")
-    alone = [reference.generate([source], decoding)[0] for source in sources(tiny_bart)]
-    for name in ENGINES:
-        engine = engine_for(tiny_bart, name)
-        assert engine.generate(sources(tiny_bart), decoding) == alone
-        assert engine.generate(sources(tiny_bart), decoding, lambda row: len(row) == 4) == [row[:4] for row in alone]
+@every_engine
+def test_a_row_stops_on_request_and_the_others_go_on(tiny_bart, name):
+    engine, decoding = engine_for(tiny_bart, name), Decoding(min_new_tokens=8, max_new_tokens=8)
+    whole = engine.generate(sources(tiny_bart), decoding)
+    assert engine.generate(sources(tiny_bart), decoding, lambda row: len(row) == 4) == [row[:4] for row in whole]
+    stops = iter([False, True, False] + [False] * 30)
+    assert sorted(map(len, engine.generate(sources(tiny_bart), decoding, lambda _: next(stops)))) == [1, 8, 8]
 
 
 def test_a_batch_is_halved_when_memory_runs_out(tiny_bart, monkeypatch):
@@ -150,13 +161,6 @@ def test_buckets_hold_similar_lengths_within_both_limits():
     assert length_buckets([10, 500, 12, 480, 11, 9], most_rows=3, most_tokens=1000) == [[1, 3], [2, 4, 0], [5]]
 
 
-def test_a_container_quota_caps_the_threads(tmp_path):
-    (tmp_path / "cpu.max").write_text("max 100000")
-    assert usable_cpus(tmp_path) == usable_cpus(tmp_path / "absent")
-    (tmp_path / "cpu.max").write_text("50000 100000")
-    assert usable_cpus(tmp_path) == 1
-
-
 def test_bias_moves_auto_to_transformers_and_says_why(tiny_bart, report):
     settings = {"model.name": str(tiny_bart), "constraints.bias": {"marsh": 50}, "generate.max_new_tokens": 4}
     summary = Pipeline.from_config("truncate", settings)(report)
@@ -173,7 +177,7 @@ def test_pegasus_is_never_run_in_float16(tiny_pegasus):
 
 
 @pytest.mark.skipif(not os.environ.get("PEEKSUM_TEST_PEGASUS"), reason="set PEEKSUM_TEST_PEGASUS=1 to fetch 2.3 GB")
-@pytest.mark.parametrize("name", ENGINES)
+@every_engine
 def test_the_real_pegasus_writes_a_summary(report, name):
     summary = Pipeline.from_config("select", {"model.name": "google/pegasus-xsum", "model.engine": name})(report)
     assert summary.engine == name

@@ -1,6 +1,6 @@
 import json
 import random
-from itertools import pairwise
+import re
 from statistics import fmean
 
 import numpy as np
@@ -10,7 +10,7 @@ from sklearn.ensemble import HistGradientBoostingClassifier
 from peeksum import Pipeline
 from peeksum.errors import ConfigError
 from peeksum.evaluate.crossvalidation import cross_validate, read_examples, scores
-from peeksum.language import wording
+from peeksum.language import ENGLISH
 from peeksum.selection.passages import Sizes, stitch
 from peeksum.selection.prose import read_sentences
 from peeksum.selection.salience.fitting import export
@@ -31,7 +31,15 @@ def test_the_shipped_model_is_small_holds_no_text_and_survives_a_round_trip(tmp_
     SalienceModel.load().save(tmp_path / "copy.json")
     assert (tmp_path / "copy.json").read_bytes() == SHIPPED.read_bytes()
     assert SHIPPED.stat().st_size < 500_000
-    assert " " not in SHIPPED.read_text()
+
+    def strings(value):
+        if isinstance(value, dict | list):
+            return [text for inner in (value.values() if isinstance(value, dict) else value) for text in strings(inner)]
+        return [value] if isinstance(value, str) else []
+
+    stored = json.loads(SHIPPED.read_text())
+    assert [text for text in strings(stored) if not re.fullmatch("[0-9a-f]{12}", text)] == ["peeksum-salience"]
+    assert list(stored["background"]) == ["documents", "hash_steps", "seen", "kept"]
 
 
 @pytest.mark.parametrize(
@@ -68,14 +76,17 @@ def test_a_users_function_selects(report):
         Pipeline.from_config("extract", {"select.method": lambda sentences, query: [1]})(report)
 
 
-@pytest.mark.parametrize("method", METHODS)
-def test_no_sentence_comes_without_what_it_leans_on(report, method):
-    source = read_sentences(report)
-    before = {sentence.start: earlier.start for earlier, sentence in pairwise(source)}
-    chosen = Pipeline.from_config("extract", {"select.method": method})(report, words=700).sentences
-    for sentence in chosen:
-        if wording.leans_back(sentence.text) or wording.without_connective(sentence.text) != sentence.text:
-            assert before[sentence.start] in {other.start for other in chosen}
+@pytest.mark.parametrize("opening", ["This", "They said that the", "Such a", "Its"])
+def test_no_sentence_comes_without_the_one_that_it_refers_to(opening):
+    context, dependent = (
+        "The trustees signed a lease for the mill.",
+        f"{opening} lease costs nine million pounds a year.",
+    )
+    filler = [f"Visitors can walk to the {noun} in {n} minutes." for n, noun in enumerate(NOUNS.split(), 2)]
+    pipeline = Pipeline.from_config("extract", {"select.method": lambda texts, _: ["million" in one for one in texts]})
+    text = " ".join([*filler[:8], context, dependent, *filler[8:]])
+    assert pipeline(text, words=20).text == f"{context} {dependent}"
+    assert "million" not in pipeline(text, words=10).text
 
 
 def test_passages_keep_their_order_and_their_topic(report):
@@ -83,7 +94,7 @@ def test_passages_keep_their_order_and_their_topic(report):
         count = staticmethod(lambda text: len(text.split()))
         __call__ = count
 
-    sentences = read_sentences(report)
+    sentences = read_sentences(report, ENGLISH)
     chosen = list(range(0, len(sentences), 2))
     passages = stitch(sentences, chosen, set(), Words(), Sizes(least=0, target=60, most=120))
     assert [index for passage in passages for index in passage.sources] == chosen

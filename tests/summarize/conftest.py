@@ -2,8 +2,6 @@ import pytest
 
 from peeksum import Pipeline
 from peeksum.chunking.tokenizer import ModelTokenizer
-from peeksum.errors import ModelUnavailableError
-from peeksum.hub import model_folder
 from peeksum.language.sentences import sentence_spans
 
 
@@ -37,12 +35,3 @@ def scripted(tiny_bart, monkeypatch):
         return pipeline, engine
 
     return make
-
-
-@pytest.fixture(scope="session")
-def t5_small():
-    try:
-        model_folder("google-t5/t5-small", weights=True)
-    except ModelUnavailableError as error:
-        pytest.skip(str(error))
-    return "google-t5/t5-small"

@@ -1,5 +1,6 @@
 """The clock is simulated: nothing here depends on the machine's speed."""
 
+import re
 import time
 
 import pytest
@@ -46,7 +47,8 @@ def test_the_model_does_what_fits_and_the_source_fills_the_rest(timed, report, s
     assert 320 <= len(summary.text.split()) <= 440
     assert {sentence.origin for sentence in summary.sentences} == {"generated", "extracted"}
     assert "deadline" in summary.warnings[-1]
-    assert "marsh " not in summary.text.lower()
+    assert not re.search(r"\bmarsh\b", summary.text, re.IGNORECASE)
+    assert "marsh" in timed(5, **settings)[0](report).text
 
 
 def test_generation_stops_when_the_machine_slows_down_and_nothing_cut_is_cached(timed, report, tmp_path, monkeypatch):

@@ -5,8 +5,8 @@ import pytest
 
 from peeksum import Pipeline, read
 from peeksum.errors import ConfigError, InputError
+from peeksum.language import ENGLISH
 from peeksum.results.summary import Failure
-from peeksum.selection.terms import content_stems
 
 MEETING = """Chair: Um, so the the first item is the budget for the new library roof.
 Treasurer: Yeah, uh, we have forty thousand pounds left in the building fund this year.
@@ -35,7 +35,7 @@ def test_the_budget_is_filled_with_whole_supported_sentences_in_order(scripted, 
     assert starts == sorted(starts)
     for one in summary.sentences:
         assert one.text.rstrip('"”)')[-1] in ".?!"
-        assert content_stems(one.text) <= content_stems(report.text[one.start : one.end])
+        assert ENGLISH.content_stems(one.text) <= ENGLISH.content_stems(report.text[one.start : one.end])
         assert one.heading == report.heading_at(one.start)
 
 
@@ -130,7 +130,7 @@ def test_recursion_shrinks_to_the_budget_and_ends_even_when_nothing_shrinks(scri
 
 
 def test_whole_needs_a_long_context_model(tiny_bart, tiny_led, report):
-    with pytest.raises(InputError, match=r"do not fit .* window of 256"):
+    with pytest.raises(InputError, match=r"do not fit .* room for 254"):
         Pipeline.from_config("whole", {"model.name": str(tiny_bart)})(report)
     summary = Pipeline.from_config("whole", {"model.name": str(tiny_led), "generate.max_new_tokens": 3})(report)
     assert (summary.engine, len(summary.passages)) == ("transformers", 1)
@@ -168,7 +168,7 @@ def test_a_transcript_keeps_who_said_what_and_loses_its_fillers(scripted, preset
     for one in summary.sentences:
         turn = MEETING[MEETING.rfind("\n", 0, one.start) + 1 : one.end]
         assert one.text.partition(":")[0] == turn.partition(":")[0]
-    assert not {"um", "uh", "yeah", "mean"} & content_stems(summary.text)
+    assert not {"um", "uh", "yeah", "mean"} & ENGLISH.content_stems(summary.text)
 
 
 def test_a_sentence_that_fuses_two_speakers_is_rejected(scripted):
@@ -224,5 +224,7 @@ def test_another_language_gets_a_warning_and_english_does_not(report):
 def test_a_report_gives_much_the_same_summary_from_pdf_and_markdown(shared):
     pipeline = Pipeline.from_config("extract")
     pdf, markdown = (pipeline(read(shared / "documents" / f"crs-report.{kind}")) for kind in ("pdf", "md"))
-    assert len(content_stems(pdf.text) & content_stems(markdown.text)) > 0.7 * len(content_stems(pdf.text))
+    assert len(ENGLISH.content_stems(pdf.text) & ENGLISH.content_stems(markdown.text)) > 0.7 * len(
+        ENGLISH.content_stems(pdf.text)
+    )
     assert all(one.page for one in pdf.sentences)

@@ -47,8 +47,10 @@ def load_counter(tokenizer: str | None) -> tuple[str, "TokenCounter"]:
     if tokenizer is not None:
         return tokenizer, TokenCounter.load(tokenizer)
     from peeksum.models.fallback import choose_model
+    from peeksum.summarize.config import load_config
 
-    name, folder, warning = choose_model("google/pegasus-xsum", "facebook/bart-large-cnn", weights=False)
+    default = load_config().model
+    name, folder, warning = choose_model(default.name, default.fallback, weights=False)
     if warning:
         say(f"warning: {warning}")
     return name, TokenCounter.load(folder)

@@ -18,16 +18,13 @@ def download(
     ] = None,
 ) -> None:
     """Fetch and convert a model ahead of time, and print its folder."""
-    from peeksum.models.card import ModelCard
     from peeksum.models.conversion import export_model
-    from peeksum.models.fallback import choose_model
+    from peeksum.models.fallback import choose_card
     from peeksum.summarize.config import load_config
 
     wanted = load_config(overrides=None if model is None else {"model.name": model}).model
-    name, checkpoint, substitution = choose_model(wanted.name, wanted.fallback, weights=True)
-    if substitution:
-        say(f"warning: {substitution}")
-    folder, warnings = export_model(ModelCard.read(name, checkpoint), output)
-    for warning in warnings:
+    card, substitution = choose_card(wanted.name, wanted.fallback)
+    folder, warnings = export_model(card, output)
+    for warning in [*substitution, *warnings]:
         say(f"warning: {warning}")
     show(str(folder))

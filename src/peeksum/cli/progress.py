@@ -4,7 +4,8 @@ import time
 from dataclasses import dataclass
 
 from peeksum.cli.terminal import say
-from peeksum.summarize.batch.resume import ResultFile, Row
+from peeksum.results.summary import Row
+from peeksum.summarize.batch.resume import ResultFile
 
 _SECONDS_BETWEEN_LINES = 5
 

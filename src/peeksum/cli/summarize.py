@@ -101,11 +101,12 @@ def summarize(
         raise ConfigError("--words and --sentences both set the length. Give one of them.")
     if offline:
         os.environ["HF_HUB_OFFLINE"] = "1"  # huggingface_hub reads it once, on import
+    from peeksum.cli.printer import Printer
     from peeksum.cli.progress import Progress
     from peeksum.reading import Columns
-    from peeksum.results.text import Printer
     from peeksum.summarize.batch.resume import ResultFile
-    from peeksum.summarize.batch.run import Detail, read_documents, signature, summarize_all
+    from peeksum.summarize.batch.rows import Detail
+    from peeksum.summarize.batch.run import read_documents, run_keys, summarize_all
     from peeksum.summarize.pipeline import Pipeline
 
     flags = {"model.name": model, "words": words, "sentences": sentences, "deadline": deadline}
@@ -113,7 +114,7 @@ def summarize(
     pipeline = Pipeline(_settings(config, assignments or [], flags, ban or [], ban_file or []))
     columns, detail = Columns(id_column, document_column, query_column), Detail(explain=explain, cite=cite)
     query = (query or "").strip() or None
-    results = ResultFile(output, signature(pipeline, columns, query, detail)) if output else None
+    results = ResultFile(output, run_keys(pipeline, columns, query, detail)) if output else None
     with results or nullcontext():
         documents = read_documents(inputs, columns, query, output.stat() if output else stdout_file())
         opening = list(islice(documents, 2))

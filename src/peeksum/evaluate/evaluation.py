@@ -16,11 +16,11 @@ from peeksum.evaluate.recommendation import recommend
 from peeksum.evaluate.results import compare
 from peeksum.evaluate.runner import Progress, cold_starts, run_trials
 from peeksum.evaluate.trials import plan_trials
-from peeksum.summarize.config import Source
+from peeksum.summarize.config import ConfigSource
 
 
 def evaluate(
-    experiment: Source,
+    experiment: ConfigSource,
     output: str | Path,
     *,
     latency_budget: float | None = None,

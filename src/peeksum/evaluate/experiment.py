@@ -13,7 +13,7 @@ from pydantic import BeforeValidator, Field, field_validator
 
 from peeksum.errors import ConfigError
 from peeksum.evaluate.dataset import FORMAT, Dataset, Format, Name, OneOrMore
-from peeksum.summarize.config import Source, load_config
+from peeksum.summarize.config import ConfigSource, load_config
 from peeksum.summarize.schema import PipelineConfig, Section, validate
 from peeksum.summarize.yamlfile import load_yaml
 
@@ -104,7 +104,7 @@ class Experiment:
     baseline: str
 
 
-def load_experiment(source: Source, overrides: Mapping[str, Any] | None = None) -> Experiment:
+def load_experiment(source: ConfigSource, overrides: Mapping[str, Any] | None = None) -> Experiment:
     """Paths in a file are relative to it; those in a dict, to the working folder."""
     if isinstance(source, Mapping):
         values, base, where = dict(source), Path(), "experiment"
@@ -161,7 +161,7 @@ def _strategies(
     variation = validate(_Variation, {key: own.pop(key) for key in _Variation.model_fields if key in own}, where)
     name = variation.name or Path(variation.extends).stem
 
-    def apply(source: Source, layer: Mapping[str, Any], place: str) -> PipelineConfig:
+    def apply(source: ConfigSource, layer: Mapping[str, Any], place: str) -> PipelineConfig:
         try:
             return load_config(source, layer, base=base)
         except ConfigError as error:

@@ -8,10 +8,10 @@ from pathlib import Path
 from peeksum.errors import ConfigError, InputError
 from peeksum.evaluate.data import Sample
 from peeksum.evaluate.dataset import Dataset
-from peeksum.evaluate.journal import digest
 from peeksum.reading import Document
 from peeksum.selection.salience.fitting import Example, fit_salience
 from peeksum.selection.salience.model import fingerprint
+from peeksum.storage import digest
 
 
 class Folds:

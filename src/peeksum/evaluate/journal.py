@@ -3,9 +3,7 @@
 Each record lies under a digest of all that it depends on. Work done under other settings is therefore never found.
 """
 
-import hashlib
 import json
-import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -14,14 +12,10 @@ from typing import Any
 from filelock import FileLock, Timeout
 
 from peeksum.errors import ConfigError, first_line
+from peeksum.storage import ResumeLog
 
 FORMAT = 1
 Record = dict[str, Any]
-
-
-def digest(*parts: Any) -> str:
-    """A key that changes with any of `parts`, which are JSON values."""
-    return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()[:32]
 
 
 @contextmanager
@@ -45,13 +39,16 @@ class Journal:
     """A file that only grows, a record to a line. The last record under a key counts."""
 
     def __init__(self, path: Path, *, restart: bool = False) -> None:
-        self._path = path
         self._records: dict[str, Record] = {}
         if restart:
             path.unlink(missing_ok=True)
-        content = path.read_bytes() if path.exists() else b""
-        *lines, torn = content.split(b"\n")
-        for number, line in enumerate(lines, 1):
+        self._log = ResumeLog(path)
+        starts: list[int] = []
+        for number, (start, line) in enumerate(self._log.lines(), 1):
+            if not line.endswith(b"\n"):  # the run was killed while it wrote
+                self._log.keep(starts)
+                break
+            starts.append(start)
             try:
                 entry = json.loads(line)
                 if entry["format"] == FORMAT:
@@ -61,13 +58,10 @@ class Journal:
             except (ValueError, KeyError, TypeError):
                 fault = "is damaged"
             raise ConfigError(f"{path}: line {number} {fault}. Use --restart, or another folder.")
-        if torn:  # the run was killed while it wrote
-            os.truncate(path, len(content) - len(torn))
 
     def get(self, key: str) -> Record | None:
         return self._records.get(key)
 
     def add(self, key: str, record: Record) -> None:
-        with self._path.open("ab") as file:
-            file.write(json.dumps({"format": FORMAT, "key": key, "record": record}).encode() + b"\n")
+        self._log.append({"format": FORMAT, "key": key, "record": record})
         self._records[key] = record

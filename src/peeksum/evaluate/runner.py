@@ -8,10 +8,11 @@ from datetime import timedelta
 from peeksum.errors import ConfigError, PeeksumError, first_line
 from peeksum.evaluate.coldstart import measure_cold_start
 from peeksum.evaluate.experiment import plain
-from peeksum.evaluate.journal import Journal, Record, digest
+from peeksum.evaluate.journal import Journal, Record
 from peeksum.evaluate.scoring import scored
 from peeksum.evaluate.trials import Trial
 from peeksum.results.summary import Failure, Summary
+from peeksum.storage import digest
 from peeksum.summarize.pipeline import Pipeline
 
 Progress = Callable[[str], None]

@@ -5,9 +5,10 @@ from collections.abc import Sequence
 from peeksum.evaluate import metrics
 from peeksum.evaluate.data import Item
 from peeksum.evaluate.journal import Record
+from peeksum.language import ENGLISH
 from peeksum.results.summary import Failure, Summary
 from peeksum.summarize.checks.bans import Bans
-from peeksum.summarize.checks.support import Source
+from peeksum.summarize.checks.words import SourceWords
 
 
 def scored(outcome: Summary | Failure, item: Item, bans: Sequence[str]) -> Record:
@@ -31,7 +32,7 @@ def scored(outcome: Summary | Failure, item: Item, bans: Sequence[str]) -> Recor
 
 
 def _wording(summary: Summary, document: str, bans: Sequence[str]) -> dict[str, float]:
-    written, original, source = metrics.words(summary.text), metrics.words(document), Source(document)
+    written, original, source = metrics.words(summary.text), metrics.words(document), SourceWords(document, ENGLISH)
     lengths = [(len(sentence.text.split()), sentence.origin) for sentence in summary.sentences]
     generated = sum(length for length, origin in lengths if origin == "generated")
     return {

@@ -12,8 +12,8 @@ from peeksum.evaluate.data import Item, Sample
 from peeksum.evaluate.dataset import Dataset
 from peeksum.evaluate.experiment import Strategy, plain
 from peeksum.evaluate.folds import Folds
-from peeksum.evaluate.journal import digest
-from peeksum.selection.salience.model import SalienceModel
+from peeksum.selection.salience.model import SHIPPED, SalienceModel
+from peeksum.storage import digest
 from peeksum.summarize.pipeline import Pipeline
 from peeksum.summarize.schema import PipelineConfig
 
@@ -45,6 +45,7 @@ def plan_trials(
     So neither a machine that slows down nor a cache that the one before has warmed favours any of them.
     """
     salience = cache(SalienceModel.load)
+    shipped = digest(SHIPPED.read_text())  # a result file outlives a refit, but a measurement must not
     setups: dict[tuple[str, Path | None], str] = {}
 
     def trial(dataset: Dataset, item: Item, strategy: Strategy) -> Trial:
@@ -60,7 +61,7 @@ def plan_trials(
             if callable(config.select.method):  # nothing shows whether it has changed, so its work is never reused
                 fingerprint = uuid4().hex
             # The fingerprint covers what decides the text. The name and the threads show in the record too.
-            setup = setups[strategy.name, file] = digest(fingerprint, plain(config.model), machine)
+            setup = setups[strategy.name, file] = digest(fingerprint, shipped, plain(config.model), machine)
         seen = strategy.uses_salience and salience(file).was_fitted_on(document.text)
         task = (dataset.label, strategy.name, document.id, document.text, document.query, item.references, words)
         return Trial(dataset.label, strategy.name, item, config, words, seen, setup, digest(setup, task))

@@ -1,1 +1,6 @@
-"""What peeksum knows about a language: sentences, words, stems and stop words."""
+"""What peeksum knows about a language: sentences, words, stems, stop words, and what a sentence needs to be clear."""
+
+from peeksum.language.english import ENGLISH
+from peeksum.language.language import Language
+
+__all__ = ["ENGLISH", "Language"]

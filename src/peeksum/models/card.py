@@ -1,19 +1,17 @@
 """What peeksum needs to know about a model, read from its settings files without loading it."""
 
-import hashlib
 import json
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
+from peeksum import format1
 from peeksum.errors import ModelError, first_line
-from peeksum.hub import checkpoint_files
+from peeksum.hub import revision
+from peeksum.models.profiles import Profile, recognise
+from peeksum.models.store import MANIFEST, MANIFEST_FORMAT, Manifest
 
-MANIFEST = "peeksum.json"  # marks a converted folder
-MANIFEST_FORMAT = 1
 _ENCODER_DECODERS = {"bart", "led", "longt5", "mbart", "mt5", "pegasus", "pegasus_x", "t5"}
-# A model that copies can take short passages and a stricter support check. Only measurement shows that one does.
-_KNOWN_TO_COPY = {"facebook/bart-large-cnn"}
 
 
 @dataclass(frozen=True)
@@ -24,6 +22,7 @@ class ModelCard:
     folder: Path
     revision: str  # changes whenever the weights or settings do
     family: str
+    kind: Literal["seq2seq", "decoder"]
     window: int  # input tokens, special ones included
     output_window: int
     vocabulary_size: int
@@ -34,8 +33,13 @@ class ModelCard:
     prompt: str
     longest_output: int  # tokens, by the checkpoint's own settings
     length_penalty: float
-    copies: bool  # keeps to its passage's own words
-    manifest: dict[str, Any]  # empty unless the folder is a converted model
+    profile: Profile
+    manifest: Manifest  # empty unless the folder is a converted model
+
+    @property
+    def format1_revision(self) -> str:
+        """What release 0.1.0 called this model."""
+        return self.manifest.get("revision") or format1.revision(self.folder)
 
     @property
     def typical_output(self) -> int:
@@ -47,6 +51,13 @@ class ModelCard:
         """Start and padding tokens. Greedy BART otherwise repeats <s>, and then begins in the middle of a word."""
         return tuple(sorted({self.decoder_start, self.pad, *self.forced_start} - {self.end}))
 
+    def require_seq2seq(self) -> None:
+        """Refuse a model that no engine can run."""
+        if self.kind != "seq2seq":
+            raise ModelError(
+                f"{self.name}: a {self.family} model is not sequence-to-sequence. Use PEGASUS, BART, T5 or the like."
+            )
+
     @classmethod
     def read(cls, name: str, folder: Path) -> "ModelCard":
         """The card of the checkpoint or converted model in `folder`."""
@@ -54,10 +65,6 @@ class ModelCard:
         if not config:
             raise ModelError(f"{name}: the folder has no config.json. Pass the folder that holds the model's files.")
         family = config.get("model_type", "unknown")
-        if not config.get("is_encoder_decoder", family in _ENCODER_DECODERS):
-            raise ModelError(
-                f"{name}: a {family} model is not sequence-to-sequence. Use PEGASUS, BART, T5 or the like."
-            )
         manifest = _settings(folder / MANIFEST)
         if manifest.get("format", MANIFEST_FORMAT) > MANIFEST_FORMAT:
             raise ModelError(f"{name}: converted by a newer release. Upgrade peeksum, or download the model again.")
@@ -72,8 +79,9 @@ class ModelCard:
         return cls(
             name=name,
             folder=folder,
-            revision=manifest.get("revision") or _revision(folder),
+            revision=manifest.get("revision") or revision(folder),
             family=family,
+            kind="seq2seq" if config.get("is_encoder_decoder", family in _ENCODER_DECODERS) else "decoder",
             window=_window(config.get("encoder", {}) | config, _settings(folder / "tokenizer_config.json")),
             output_window=known.get("max_decoder_position_embeddings") or known.get("max_position_embeddings", 1024),
             vocabulary_size=known.get("vocab_size", 0),
@@ -84,7 +92,7 @@ class ModelCard:
             prompt=task.get("prefix", "summarize: " if family == "t5" else ""),
             longest_output=longest if longest > 20 else 128,  # 20 is the library's default, not the model's habit
             length_penalty=known.get("length_penalty", 1.0),
-            copies=manifest.get("name", name) in _KNOWN_TO_COPY,
+            profile=recognise(folder, config, manifest),
             manifest=manifest,
         )
 
@@ -106,12 +114,3 @@ def _window(config: dict[str, Any], tokenizer: dict[str, Any]) -> int:
     if 0 < stated < 1_000_000:  # a tokenizer without a limit states 1e30
         return int(stated)
     return 4096 if config.get("model_type") == "longt5" else 512
-
-
-def _revision(folder: Path) -> str:
-    """Hashing gigabytes on every run is too slow, so weights count by place, size and time."""
-    digest = hashlib.sha256()
-    for path in [*checkpoint_files(folder), *sorted(folder.glob("*.json"))]:
-        status = path.stat()
-        digest.update(f"{path.resolve()} {status.st_size} {status.st_mtime_ns}\n".encode(errors="replace"))
-    return digest.hexdigest()[:16]

@@ -8,9 +8,16 @@ from pathlib import Path
 
 from peeksum.errors import ModelUnavailableError
 from peeksum.hub import RefusedError, model_folder, on_disk
+from peeksum.models.card import ModelCard
 from peeksum.storage import cache_folder, write_atomically
 
 _REMEMBER_SECONDS = 24 * 60 * 60
+
+
+def choose_card(name: str, fallback: str | None, *, weights: bool = True) -> tuple[ModelCard, list[str]]:
+    """The card of the model that will run, and a warning if it is not `name`."""
+    name, folder, warning = choose_model(name, fallback, weights=weights)
+    return ModelCard.read(name, folder), [warning] if warning else []
 
 
 def choose_model(name: str, fallback: str | None, *, weights: bool) -> tuple[str, Path, str | None]:

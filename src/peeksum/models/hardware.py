@@ -1,21 +1,11 @@
 """The processors that this process may really use."""
 
-import math
-import os
-from pathlib import Path
 
-
-def usable_cpus(cgroup: Path = Path("/sys/fs/cgroup")) -> int:
+def usable_cpus() -> int:
     """CPUs after affinity and container quotas. A thread beyond the quota only makes the others wait."""
-    cpus = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    for files in (["cpu.max"], ["cpu/cpu.cfs_quota_us", "cpu/cpu.cfs_period_us"]):
-        try:
-            quota, period = (int(field) for name in files for field in (cgroup / name).read_text().split())
-        except (OSError, ValueError):  # no such controller, or a quota of "max"
-            continue
-        if quota > 0:
-            cpus = min(cpus, max(1, math.floor(quota / period + 0.5)))
-    return cpus
+    import joblib
+
+    return int(joblib.cpu_count())
 
 
 def resolve_device(device: str) -> str:

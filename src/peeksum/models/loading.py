@@ -1,106 +1,97 @@
 """Choosing and loading an engine."""
 
 import threading
-from importlib.util import find_spec
-from typing import Any
+from collections.abc import Collection
+from dataclasses import replace
+from typing import Any, Protocol
 from weakref import WeakValueDictionary
 
-from peeksum.errors import ConfigError, ModelError, first_line
+from peeksum.errors import ConfigError, ModelError, PeeksumError, first_line
 from peeksum.hub import checkpoint_files
 from peeksum.models.card import ModelCard
 from peeksum.models.conversion import converted_model
-from peeksum.models.engines import table as runtimes
-from peeksum.models.engines.protocol import Engine
-from peeksum.models.engines.table import FAMILIES, TITLES
+from peeksum.models.engines.protocol import Engine, Resources
+from peeksum.models.engines.table import ENGINES, LAST_RESORT, PORTABLE, EngineRow
 from peeksum.models.hardware import resolve_device, usable_cpus
-from peeksum.summarize.schema import ModelSettings
 
 _loaded: WeakValueDictionary[tuple[Any, ...], Engine] = WeakValueDictionary()
 _loading = threading.Lock()
 
 
+class EngineSettings(Protocol):
+    """The `model` section of a pipeline."""
+
+    engine: str
+    precision: Any
+    device: str
+    threads: int | None
+
+
 def load_engine(
     card: ModelCard,
-    settings: ModelSettings,
+    settings: EngineSettings,
     batch_size: int | None = None,
     *,
-    bias: bool = False,
-    bulk: bool = False,
+    needs: Collection[str] = (),
+    long_passages: bool = False,
     verify: bool = True,
 ) -> tuple[Engine, list[str]]:
-    """The engine that `settings` ask for, and warnings. Pipelines that are alive together share one.
-
-    `bulk` says that the work will be batches of long passages.
-    """
+    """The engine that `settings` ask for, with the hooks that it `needs`, and warnings. Live pipelines share one."""
+    card.require_seq2seq()
     if not card.manifest and not checkpoint_files(card.folder):
         raise ModelError(f"{card.name}: has no weights (model.safetensors or pytorch_model.bin). Use a whole model.")
-    device = "cpu" if (settings.engine, settings.device) == ("onnxruntime", "auto") else resolve_device(settings.device)
-    name, warnings = _choose(card, settings, device, bias)
-    precision = _precision(card, settings.precision, name, device)
-    if name in FAMILIES:
-        folder, manifest = converted_model(card, precision, name, verify=verify)
+    named = ENGINES.get(settings.engine)
+    only_cpu = named and "cuda" not in named.precisions and settings.device == "auto"
+    device = "cpu" if only_cpu else resolve_device(settings.device)
+    row, precision, warnings = _choose(card, named, settings.precision, device.partition(":")[0], needs)
+    resources = Resources(precision, device, settings.threads or usable_cpus(), batch_size, long_passages)
+    folder = card.folder
+    if row.exporter:
+        folder, manifest = converted_model(card, precision, row, verify=verify)
         warnings += manifest["warnings"]
-        name, precision = (name, manifest["precision"]) if manifest["precision"] else ("transformers", "float32")
-    threads = settings.threads or usable_cpus()
-    # Threads share the work of each step, and win where decoding dominates. Replicas never wait on each other, and
-    # win on a batch of long passages.
-    replicas = 1 if device != "cpu" or name != "ctranslate2" else min(threads, 4) if bulk else max(1, threads // 8)
-    key = (card.revision, name, precision, device, threads, replicas, batch_size)
+        row = row if manifest["precision"] else LAST_RESORT
+        resources = replace(resources, precision=manifest["precision"] or "float32")
+    key = (card.revision, row.name, resources)
     with _loading:
-        if (engine := _loaded.get(key)) is not None:
-            return engine, warnings
-        if name in FAMILIES:
+        if (engine := _loaded.get(key)) is None:
             try:
-                engine = runtimes.start(name, card, folder / name, precision, threads, device, replicas, batch_size)
-            except Exception as error:  # neither runtime's errors have a narrower family
+                engine = _loaded[key] = row.load(card, folder / row.name, resources)
+            except PeeksumError:
+                raise
+            except Exception as error:  # no library's errors have a narrower family
                 raise ModelError(
                     f"{folder}: cannot be loaded on {device} ({first_line(error)}). "
                     "Check `model.device`, or run `peeksum cache --clear`."
                 ) from error
-        else:
-            import torch
-
-            from peeksum.models.engines.transformers import TransformersEngine
-
-            if settings.threads or torch.get_num_threads() > threads:
-                torch.set_num_threads(threads)
-            engine = TransformersEngine(card, precision, device, batch_size)
-        _loaded[key] = engine
     return engine, warnings
 
 
-def _choose(card: ModelCard, settings: ModelSettings, device: str, bias: bool) -> tuple[str, list[str]]:
-    """The engine's name, and a line that says why if it is not the usual one."""
-    name: str = settings.engine
-    if name == "auto":
-        suits = settings.precision in ({"auto", "int8", "float32"} if device == "cpu" else {"int8"})
-        name = "ctranslate2" if suits or card.manifest else "transformers"
-    obstacle = ""
-    if name in FAMILIES and bias:
-        obstacle = f"{TITLES[name]} has no hook for `constraints.bias`"
-    elif name in FAMILIES and card.family not in FAMILIES[name]:
-        obstacle = f"{TITLES[name]} cannot run a {card.family} model"
-    if card.manifest and (obstacle or name != "ctranslate2"):
-        cause = f"{obstacle}, and only it" if obstacle else "only CTranslate2"
-        raise ConfigError(f"{card.name}: {cause} can run a converted folder. Name the original model.")
-    if obstacle and settings.engine != "auto":
-        raise ConfigError(f"`model.engine`: {obstacle}. Use `auto` or `transformers`.")
-    if name == "onnxruntime" and not (device == "cpu" and find_spec("onnx") and find_spec("onnxruntime")):
-        raise ConfigError("`model.engine`: onnxruntime needs the CPU, and the extra `onnx`. Install it, or use `auto`.")
-    return ("transformers", [f"{obstacle}, so the slower transformers engine is used."]) if obstacle else (name, [])
-
-
-def _precision(card: ModelCard, wanted: str, engine: str, device: str) -> str:
-    if card.manifest and wanted not in {"auto", card.manifest["precision"]}:
-        raise ConfigError(
-            f"`model.precision`: {card.name} holds {card.manifest['precision']} weights only. Use `auto`."
-        )
-    if wanted == "auto":
-        return "bfloat16" if device != "cpu" else "int8" if engine in FAMILIES else "float32"
-    if wanted == "float16" and card.family in {"pegasus", "pegasus_x"}:
+def _choose(
+    card: ModelCard, named: EngineRow | None, precision: str, device: str, needs: Collection[str]
+) -> tuple[EngineRow, str, list[str]]:
+    """The engine, its precision, and a line that says why if it is not the usual one."""
+    if card.manifest:
+        if (obstacle := PORTABLE.obstacle(card.family, needs)) or named not in (None, PORTABLE):
+            cause = f"{obstacle}, and only it" if obstacle else f"only {PORTABLE.title}"
+            raise ConfigError(f"{card.name}: {cause} can run a converted folder. Name the original model.")
+        if precision not in ("auto", held := card.manifest["precision"]):
+            raise ConfigError(f"`model.precision`: {card.name} holds {held} weights only. Use `auto`.")
+        return PORTABLE, held, []
+    if precision == "float16" and card.family in {"pegasus", "pegasus_x"}:
         raise ConfigError("`model.precision`: PEGASUS overflows in float16. Use bfloat16.")
-    if wanted == "int8" and engine not in FAMILIES:
-        raise ConfigError("`model.precision`: this needs the transformers engine, which has no int8. Use `auto`.")
-    if wanted not in {"int8", "float32"} and engine in FAMILIES and device == "cpu":
-        raise ConfigError(f"`model.precision`: {TITLES[engine]} has no {wanted} on a CPU. Use int8 or float32.")
-    return wanted
+    if named and device not in named.precisions:
+        raise ConfigError(f"`model.engine`: {named.title} does not run on {device}. Use `auto`.")
+    usual = sorted((row for row in ENGINES.values() if device in row.auto), key=lambda row: row.auto[device])
+    obstacles: list[str] = []
+    for row in [named] if named else usual:
+        if precision not in ("auto", *row.precisions[device]):
+            continue
+        if obstacle := row.obstacle(card.family, needs):
+            obstacles.append(obstacle)
+            continue
+        warnings = [f"{obstacle}, so the slower {row.name} engine is used." for obstacle in obstacles[:1]]
+        return row, row.precisions[device][0] if precision == "auto" else precision, warnings
+    if named and obstacles:
+        raise ConfigError(f"`model.engine`: {obstacles[0]}. Use `auto`.")
+    cause = f"{obstacles[0]}, and no other engine has" if obstacles else f"{(named or usual[0]).title} has no"
+    raise ConfigError(f"`model.precision`: {cause} {precision} on {device}. Use `auto`.")

@@ -5,7 +5,7 @@ from typing import Any
 from peeksum.chunking.tokenizer import ModelTokenizer
 from peeksum.errors import ModelError
 from peeksum.models.card import ModelCard
-from peeksum.models.engines.protocol import Engine
+from peeksum.models.engines.protocol import Engine, Resources
 from peeksum.models.engines.transformers import TransformersEngine
 
 # The most that log-probabilities may differ, on average over the built-in summary.
@@ -32,7 +32,7 @@ class Probe:
         room = card.window - len(tokenizer.wrap([]))
         self._source = tokenizer.wrap(tokenizer.encode(card.prompt + _PASSAGE)[:room])
         self._target = [*card.forced_start, *tokenizer.encode(_SUMMARY)][: card.output_window - 2]
-        self._unused = [TransformersEngine(card)]
+        self._unused = [TransformersEngine(card, Resources())]
         try:
             self._expected = self._unused[0].log_probabilities(self._source, self._target)
         except IndexError as error:
@@ -40,7 +40,7 @@ class Probe:
 
     def model(self) -> Any:
         """The checkpoint, to convert. CTranslate2 quantizes in place, so a loaded model serves only once."""
-        return (self._unused.pop() if self._unused else TransformersEngine(self._card)).model
+        return (self._unused.pop() if self._unused else TransformersEngine(self._card, Resources())).model
 
     def deviation(self, engine: Engine) -> float:
         """The mean difference between an engine's log-probabilities and the checkpoint's."""

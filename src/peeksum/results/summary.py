@@ -4,6 +4,7 @@ from dataclasses import asdict, dataclass, field
 from typing import Any, Literal
 
 FORMAT = 1
+Row = dict[str, Any]  # the JSON form of a result
 Origin = Literal["generated", "extracted"]
 
 

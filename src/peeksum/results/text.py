@@ -1,36 +1,24 @@
-"""A result row as plain text, Markdown or JSON."""
+"""A result as plain text or Markdown."""
 
-import json
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from typing import Any
 
-from peeksum.cli.terminal import show
-from peeksum.summarize.batch.resume import Row
-from peeksum.summarize.batch.run import Detail
+from peeksum.results.summary import Row
 
 # Inline markup, the maths and links that GitHub finds in bare text, and what would begin a block.
 # The last character of a match takes the backslash.
 _MARKUP = re.compile(r"[\\`*_\[\]<>&|~#$@]|:(?=//)|www\.|^[-+=]|^\d+[.)](?=\s|$)", re.IGNORECASE)
 
 
-@dataclass
-class Printer:
-    """Writes rows to stdout. Among `several` documents, each has its id above it."""
+def as_text(row: Row, *, titled: bool = False) -> str:
+    """The summary, under its id if `titled`, and any passages."""
+    return "\n\n".join(_plain(row, titled))
 
-    as_json: bool
-    detail: Detail
-    several: bool
-    _started: bool = False
 
-    def print(self, row: Row) -> None:
-        if self.as_json:
-            show(json.dumps(row))
-        elif "error" not in row:
-            paragraphs = _markdown(row) if self.detail.cite else _plain(row, self.several)
-            show("\n" * self._started + "\n\n".join(paragraphs))
-            self._started = True
+def as_markdown(row: Row) -> str:
+    """The summary with numbered sources, for a row whose sentences have their `quote`."""
+    return "\n\n".join(_markdown(row))
 
 
 def _plain(row: Row, titled: bool) -> Iterator[str]:

@@ -11,10 +11,11 @@ from typing import Protocol
 
 import numpy as np
 
-from peeksum.language import wording
+from peeksum.language import Language
+from peeksum.language.words import count_words
 from peeksum.selection.prose import Sentence, attributed
 from peeksum.selection.selectors import Relevance, gains
-from peeksum.selection.terms import Ints, content_stems, stems
+from peeksum.selection.terms import Ints
 
 FILLED = 0.85  # beyond this share of the budget, a worse sentence is not worth having
 _NEAR_REPEAT = 0.75  # the share of the shorter sentence's content words that the other one has too
@@ -51,6 +52,7 @@ class Candidate:
     first: int
     last: int
     score: float
+    language: Language
     generated: bool = False
     previous: "Candidate | None" = None  # what stood just before it
     place: int = 0  # in the output that it came from
@@ -61,15 +63,24 @@ class Candidate:
 
     @cached_property
     def words(self) -> int:
-        return wording.count_words(self.text)
+        return count_words(self.text)
 
     @cached_property
-    def leans(self) -> bool:
-        return wording.leans_back(self.body)
+    def needs_previous(self) -> bool:
+        return self.language.needs_previous_sentence(self.body)
 
     @cached_property
     def content(self) -> frozenset[str]:
-        return content_stems(self.body) or frozenset(stems(self.body))
+        return self.language.content_stems(self.body) or frozenset(self.language.stems(self.body))
+
+    @cached_property
+    def standalone(self) -> str:
+        """The sentence as it is printed where it does not follow its neighbour."""
+        return attributed(self.language.without_connective(self.body), self.speaker)
+
+    @cached_property
+    def wording(self) -> list[str]:
+        return self.language.stems(self.language.without_connective(self.body))
 
 
 def source_candidates(
@@ -81,7 +92,9 @@ def source_candidates(
         sentence = sentences[index]
         previous = made.get(index - 1) if index and sentences[index - 1].section == sentence.section else None
         score = float(relevance.scores[index]) * factors.get(index, 1)
-        made[index] = Candidate(sentence.body, sentence.speaker, index, index, score, previous=previous)
+        made[index] = Candidate(
+            sentence.body, sentence.speaker, index, index, score, sentence.language, previous=previous
+        )
     return list(made.values())
 
 
@@ -167,7 +180,7 @@ class _Overlaps:
 
 
 class Choice:
-    """A set of sentences that grows greedily: no near-repeats, and none without the sentence that it leans on."""
+    """A set of sentences that grows greedily: no near-repeats, and none without the sentence that it needs."""
 
     def __init__(self, objective: Objective, allowed: Callable[[list[Candidate]], bool] | None = None) -> None:
         """`allowed` may veto a set, which it is given in document order."""
@@ -190,7 +203,7 @@ class Choice:
     ) -> None:
         """Take from `pool` until `goal` of the budget is used, giving source sentences `most_extracted` of it.
 
-        Unless `strict`, a sentence may come without what it leans on, and only the same wording is a repeat.
+        Unless `strict`, a sentence may come without the one that it needs, and only the same wording is a repeat.
         """
         used = budget.size(self.taken)
         extractable = most_extracted * budget.target
@@ -223,9 +236,9 @@ class Choice:
         self._overlaps.add(candidate)
 
     def _with_context(self, candidate: Candidate, strict: bool) -> list[Candidate]:
-        """The sentence after those that it leans on, or nothing if they cannot be had."""
+        """The sentence after those that it needs, or nothing if they cannot be had."""
         group = [] if candidate in self.taken else [candidate]
-        while strict and group and group[0].leans and group[0].previous not in self.taken:
+        while strict and group and group[0].needs_previous and group[0].previous not in self.taken:
             if group[0].previous is None or len(group) == _LONGEST_CHAIN:
                 return []
             group.insert(0, group[0].previous)
@@ -239,9 +252,6 @@ class Choice:
                 if one.first == other.first and not (one.generated and other.generated):
                     return True  # a source sentence, and the model's version of it
                 fewer, more = sorted([len(one.content), len(other.content)])
-                if count >= _NEAR_REPEAT * (fewer if fewer > 3 else more) and (
-                    strict
-                    or stems(wording.without_connective(one.body)) == stems(wording.without_connective(other.body))
-                ):
+                if count >= _NEAR_REPEAT * (fewer if fewer > 3 else more) and (strict or one.wording == other.wording):
                     return True
         return False

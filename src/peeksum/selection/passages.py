@@ -8,7 +8,6 @@ from itertools import accumulate
 
 from peeksum.chunking.counter import TokenCounter
 from peeksum.chunking.splitting import split
-from peeksum.language import wording
 from peeksum.selection.prose import Sentence
 
 # What it costs to keep two sentences in one passage, or to part them, against a size that is 100% off its target.
@@ -38,9 +37,9 @@ def as_read(sentences: Sequence[Sentence], indices: Sequence[int]) -> list[str]:
     """Each sentence as the model reads it. Speakers are left out: a model mixes them up, so they are added after."""
     texts = []
     for place, index in enumerate(indices):
-        body = sentences[index].body
+        body, language = sentences[index].body, sentences[index].language
         follows = place > 0 and indices[place - 1] == index - 1
-        texts.append(body if follows else wording.without_connective(body))
+        texts.append(body if follows else language.without_connective(body))
     return texts
 
 
@@ -100,7 +99,7 @@ def _partition(sentences: Sequence[Sentence], lengths: dict[int, int], sizes: Si
             if options and tokens > min(sizes.most, 2 * sizes.target):
                 break
             here, before = sentences[chosen[start]], sentences[chosen[start - 1]]
-            parting = _PARTING_FROM_CONTEXT if start and wording.leans_back(here.body) else 0
+            parting = _PARTING_FROM_CONTEXT if start and here.language.needs_previous_sentence(here.body) else 0
             options.append((best[start][0] + (tokens / sizes.target - 1) ** 2 + joining + parting, start))
             if start:
                 joining += _PER_DOUBLING_OF_THE_GAP * math.log2(chosen[start] - chosen[start - 1])

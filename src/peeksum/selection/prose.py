@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from peeksum.language import wording
-from peeksum.language.sentences import sentence_spans
+from peeksum.language import Language
+from peeksum.language.words import count_words
 from peeksum.reading.document import Document
 
 _RUN_ON_WORDS = 120  # beyond this it is not a sentence, but text without punctuation
@@ -26,6 +26,7 @@ class Sentence:
     heading: str
     quoted: bool  # holds a quotation, or lies inside one
     readable: bool  # whole, and long enough to say something
+    language: Language
 
     @property
     def text(self) -> str:
@@ -38,7 +39,7 @@ def attributed(body: str, speaker: str | None) -> str:
     return f"{speaker}: {body}" if speaker else body
 
 
-def read_sentences(document: Document) -> list[Sentence]:
+def read_sentences(document: Document, language: Language) -> list[Sentence]:
     """Every sentence of the document's prose, in order."""
     sentences = []
     section, heading = 0, ""
@@ -48,15 +49,15 @@ def read_sentences(document: Document) -> list[Sentence]:
         if block.kind != "prose":
             continue
         open_quote = ""
-        for start, end in _spans(document.text, block.start, block.end):
+        for start, end in _spans(document.text, block.start, block.end, language):
             body = " ".join(document.text[start:end].split())
-            body = wording.without_fillers(body) if block.speaker else wording.without_citations(body)
+            body = language.without_fillers(body) if block.speaker else language.without_citations(body)
             body, open_quote = close_quotes(body, open_quote)
             if any(map(str.isalnum, body)):
-                readable = wording.is_statement(body) and (not block.speaker or wording.is_fluent(body))
+                readable = language.is_statement(body) and (not block.speaker or language.is_fluent(body))
                 quoted = '"' in body or "“" in body
                 sentences.append(
-                    Sentence(start, end, body, block.speaker, paragraph, section, heading, quoted, readable)
+                    Sentence(start, end, body, block.speaker, paragraph, section, heading, quoted, readable, language)
                 )
     return sentences
 
@@ -70,9 +71,9 @@ def close_quotes(text: str, open_quote: str = "") -> tuple[str, str]:
     return f"{before}{text}{after}", open_quote
 
 
-def _spans(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
-    for first, last in sentence_spans(text, start, end):
-        if last - first > 2 * _RUN_ON_WORDS and wording.count_words(text[first:last]) > _RUN_ON_WORDS:
+def _spans(text: str, start: int, end: int, language: Language) -> Iterator[tuple[int, int]]:
+    for first, last in language.sentence_spans(text, start, end):
+        if last - first > 2 * _RUN_ON_WORDS and count_words(text[first:last]) > _RUN_ON_WORDS:
             yield from (piece.span() for piece in _PIECE.finditer(text, first, last))
         else:
             yield first, last

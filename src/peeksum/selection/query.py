@@ -2,17 +2,17 @@
 
 import numpy as np
 
-from peeksum.selection.terms import Floats, Terms, content_stems
+from peeksum.selection.terms import Floats, Terms
 
 _K1, _B = 1.2, 0.75
 # These words say that an answer is wanted, not what about.
-_ASKING = content_stems("summarize summarise summary describe explain discuss discussion think say talk regarding tell")
+_ASKING = "summarize summarise summary describe explain discuss discussion think say talk regarding tell"
 
 
 def bm25(terms: Terms, query: str | None) -> Floats:
     """Each sentence's BM25 score, scaled so that the best is 1. All are 0 if nothing matches."""
-    wanted = content_stems(query or "")
-    wanted = wanted - _ASKING or wanted
+    wanted = terms.language.content_stems(query or "")
+    wanted = wanted - terms.language.content_stems(_ASKING) or wanted
     scores = np.zeros(len(terms.lengths))
     damping = _K1 * (1 - _B + _B * terms.lengths / max(terms.lengths.mean(), 1))
     for term in (term for term, stem in enumerate(terms.stems) if stem in wanted):

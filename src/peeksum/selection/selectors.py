@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 
 from peeksum.errors import ConfigError
-from peeksum.language.wording import count_words
+from peeksum.language.words import count_words
 from peeksum.selection.prose import Sentence
 from peeksum.selection.query import bm25, scaled, spread
-from peeksum.selection.salience.features import describe, term_hashes
+from peeksum.selection.salience.features import term_features, term_hashes
 from peeksum.selection.salience.model import SalienceModel
-from peeksum.selection.terms import STOP_STEMS, Floats, Ints, Terms, stems
+from peeksum.selection.terms import Floats, Ints, Terms
 
 Scorer = Callable[[list[str], str | None], Any]
 
@@ -50,8 +50,8 @@ def gains(worth: Floats, decay: Floats, counts: Ints) -> Floats:
 def by_salience(sentences: Sequence[Sentence], words: int, query: str | None, model: SalienceModel) -> Relevance:
     """Score a sentence by its expected matches with a person's summary, per word."""
     texts = [sentence.text for sentence in sentences]
-    terms = Terms(texts)
-    presence, repetition = model.predict(describe(sentences, terms, words, query), term_hashes(terms))
+    terms = Terms(texts, sentences[0].language)
+    presence, repetition = model.predict(term_features(sentences, terms, words, query), term_hashes(terms))
     worth, decay = presence * np.where(terms.is_pair, _PAIR_WEIGHT, 1), np.minimum(repetition, 0.99)
     sentence, term, counts = terms.per_sentence()
     gain = np.bincount(sentence, gains(worth[term], decay[term], counts), minlength=len(texts))
@@ -60,11 +60,11 @@ def by_salience(sentences: Sequence[Sentence], words: int, query: str | None, mo
     return Relevance(terms, focus * gain / lengths, worth, decay, focus)
 
 
-def by_scorer(sentences: Sequence[Sentence], query: str | None, scorer: Scorer) -> Relevance:
-    """Score sentences with a function. A term's worth is then only its rarity, to tell what is new."""
+def by_scorer(sentences: Sequence[Sentence], query: str | None, method: str | Scorer) -> Relevance:
+    """Score sentences with a row of `SELECTORS`, or the user's function. A term's worth is then its rarity."""
     texts = [sentence.text for sentence in sentences]
-    terms = Terms(texts)
-    given = scorer(texts, query)
+    terms = Terms(texts, sentences[0].language)
+    given = SELECTORS[method](terms) if isinstance(method, str) else method(texts, query)
     try:
         scores = np.fromiter(given, dtype=float)
     except (TypeError, ValueError):
@@ -74,7 +74,7 @@ def by_scorer(sentences: Sequence[Sentence], query: str | None, scorer: Scorer) 
             f"`select.method`: the function must return a finite number for each of {len(texts)} sentences."
         )
     scores = scaled(scores - min(scores.min(), 0)) + 1e-9
-    if scorer in SCORERS.values():  # a user's function is given the query, and knows best what to do with it
+    if isinstance(method, str):  # a user's function is given the query, and knows best what to do with it
         scores = scores * _focus(terms, query, 0.05)
     return Relevance(terms, scores, terms.rarity(), np.full(terms.size, 0.6))
 
@@ -93,37 +93,38 @@ def _focus(terms: Terms, query: str | None, floor: float) -> Floats:
     return floor + (1 - floor) * (matches + spread(matches, 3) + spread(matches, 15)) / 3
 
 
-def centroid(sentences: list[str], query: str | None) -> Floats:
+def centroid(terms: Terms) -> Floats:
     """Cosine similarity to the mean TF-IDF vector."""
-    vectors = _tfidf(sentences)
+    vectors = _tfidf(terms)
     return np.asarray(vectors @ np.asarray(vectors.mean(axis=0)).ravel())
 
 
-def lexrank(sentences: list[str], query: str | None) -> Floats:
+def lexrank(terms: Terms) -> Floats:
     """PageRank over cosine similarities. The matrix of all pairs is never built, so time stays linear."""
-    vectors = _tfidf(sentences)
+    vectors = _tfidf(terms)
     own = np.asarray(vectors.multiply(vectors).sum(axis=1)).ravel()
 
     def neighbours(values: Floats) -> Floats:
         return np.asarray(np.maximum(vectors @ (vectors.T @ values) - own * values, 0))
 
-    rank = np.ones(len(sentences))
+    rank = np.ones(len(terms.lengths))
     degree = np.maximum(neighbours(rank), 1e-6)
     for _ in range(30):
         rank = 0.15 + 0.85 * neighbours(rank / degree)
     return rank
 
 
-def lead(sentences: list[str], query: str | None) -> Floats:
+def lead(terms: Terms) -> Floats:
     """Earlier is better."""
-    return 1 / np.sqrt(1 + np.arange(len(sentences)))
+    return 1 / np.sqrt(1 + np.arange(len(terms.lengths)))
 
 
-def _tfidf(sentences: list[str]) -> Any:
+def _tfidf(terms: Terms) -> Any:
     from sklearn.feature_extraction.text import TfidfVectorizer
 
-    rows = [[stem for stem in stems(sentence) if stem not in STOP_STEMS] for sentence in sentences]
+    ids = np.split(terms.term[: terms.lengths.sum()], terms.lengths.cumsum()[:-1])
+    rows = [[terms.stems[id] for id in row if not terms.is_stop[id]] for row in ids]
     return TfidfVectorizer(analyzer=list, sublinear_tf=True).fit_transform(rows if any(rows) else [[""]] * len(rows))
 
 
-SCORERS: dict[str, Scorer] = {"centroid": centroid, "lead": lead, "lexrank": lexrank}
+SELECTORS: dict[str, Callable[[Terms], Floats]] = {"centroid": centroid, "lead": lead, "lexrank": lexrank}

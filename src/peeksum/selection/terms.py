@@ -1,45 +1,16 @@
 """A document as stemmed words and word pairs: the units in which content is weighed."""
 
-import re
 from collections.abc import Sequence
 from itertools import chain
 
 import numpy as np
-import Stemmer
 from numpy.typing import NDArray
 
-from peeksum.language.wording import IDEOGRAPHS
+from peeksum.language import Language
+from peeksum.language.words import WORD
 
 Ints = NDArray[np.int64]
 Floats = NDArray[np.float64]
-
-WORD = re.compile(rf"[{IDEOGRAPHS}]|[^\W_{IDEOGRAPHS}]+")
-_STOP_WORDS = """a about above after again all also am an and any are as at be because been before being below between
-both but by can could d did do does doing don down during each few for from further had has have having he her here
-hers him his how i if in into is it its just ll m may me might more most must my no nor not now of off on once only or
-other our out over own re s said same says shall she should so some such t than that the their them then there these
-they this those through to too under until up us ve very was we were what when where which while who whom why will with
-would you your"""
-
-
-def stem_words(words: Sequence[str]) -> list[str]:
-    """Porter stems in lower case. As in ROUGE, words of up to three letters stay whole."""
-    lowered = [word.lower() for word in words]
-    stemmed = Stemmer.Stemmer("porter", 0).stemWords(lowered)  # a stemmer must not be shared between threads
-    return [stem if len(word) > 3 else word for word, stem in zip(lowered, stemmed, strict=True)]
-
-
-def stems(text: str) -> list[str]:
-    """The stems of `text`, in order."""
-    return stem_words(WORD.findall(text))
-
-
-STOP_STEMS = frozenset(stems(_STOP_WORDS))
-
-
-def content_stems(text: str) -> frozenset[str]:
-    """The stems of `text` that carry meaning."""
-    return frozenset(stems(text)) - STOP_STEMS
 
 
 class Terms:
@@ -49,14 +20,15 @@ class Terms:
     parallel over all occurrences: first the words in order, then the pairs.
     """
 
-    def __init__(self, texts: Sequence[str]) -> None:
+    def __init__(self, texts: Sequence[str], language: Language) -> None:
+        self.language = language
         rows = [WORD.findall(text) for text in texts]
         words = list(chain.from_iterable(rows))
         spellings = list(dict.fromkeys(words))
         self._ids: dict[str, int] = {}
         id_of = {
             word: self._ids.setdefault(stem, len(self._ids))
-            for word, stem in zip(spellings, stem_words(spellings), strict=True)
+            for word, stem in zip(spellings, language.stem_words(spellings), strict=True)
         }
         self.stems = list(self._ids)
         self.lengths: Ints = np.array([len(row) for row in rows], dtype=np.int64)
@@ -75,11 +47,11 @@ class Terms:
         self.left: Ints = np.concatenate([own, left])  # a term's first stem
         self.right: Ints = np.concatenate([own, right])
         self.is_pair = np.arange(self.size) >= len(self.stems)
-        self.is_stop = np.array([stem in STOP_STEMS for stem in self.stems], dtype=bool)
+        self.is_stop = np.array([stem in language.stop_stems for stem in self.stems], dtype=bool)
 
     def find(self, text: str) -> Ints:
         """The document's terms in another text, once for each occurrence."""
-        single = np.array([self._ids.get(stem, -1) for stem in stems(text)], dtype=np.int64)
+        single = np.array([self._ids.get(stem, -1) for stem in self.language.stems(text)], dtype=np.int64)
         keys = (single[:-1] * len(self.stems) + single[1:])[(single[:-1] >= 0) & (single[1:] >= 0)]
         places = np.searchsorted(self._pairs, keys)
         inside = places < len(self._pairs)

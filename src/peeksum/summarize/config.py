@@ -5,20 +5,20 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
-from peeksum import presets
+import peeksum.presets
 from peeksum.errors import ConfigError
 from peeksum.summarize.schema import PipelineConfig, validate
 from peeksum.summarize.yamlfile import load_yaml, parse_yaml
 
-Source = str | Path | Mapping[str, Any]
-PRESETS = {path.stem: path for path in sorted(Path(presets.__file__).parent.glob("*.yaml"))}
+ConfigSource = str | Path | Mapping[str, Any]
+PRESETS = {path.stem: path for path in sorted(Path(peeksum.presets.__file__).parent.glob("*.yaml"))}
 _ROOT = "select"
 _SECTIONS = {"model", "select", "passages", "generate", "constraints", "merge"}
 _AS_TYPED = {"generate.prompt", "model.name", "model.fallback", "select.salience"}
 
 
 def load_config(
-    source: Source = _ROOT, overrides: Mapping[str, Any] | None = None, *, base: Path = Path()
+    source: ConfigSource = _ROOT, overrides: Mapping[str, Any] | None = None, *, base: Path = Path()
 ) -> PipelineConfig:
     """Resolve a pipeline's settings. Paths in a file are relative to it; those in a dict, to `base`."""
     values = _resolve(source, base, ())
@@ -42,7 +42,7 @@ def parse_assignments(assignments: Iterable[str]) -> dict[str, Any]:
     return overrides
 
 
-def _resolve(source: Source, base: Path, chain: tuple[Path, ...]) -> dict[str, Any]:
+def _resolve(source: ConfigSource, base: Path, chain: tuple[Path, ...]) -> dict[str, Any]:
     path = None
     if isinstance(source, Mapping):
         values = dict(source)

@@ -15,28 +15,32 @@ from peeksum.summarize.writers.cache import FILE_NAME
 
 _CONVERSION = r"(.*-[0-9a-f]{16}-(?:int8|float16|bfloat16|float32)(?:-unchecked)?)"
 _MODEL = re.compile(rf"\.{_CONVERSION}\.partial|{_CONVERSION}")
-_REFUSAL = re.compile(r"[0-9a-f]{16}")
+_NOTE = re.compile(r"[0-9a-f]{16}")
 
 
 @dataclass(frozen=True)
 class Stored:
     """A file or folder of ours, and its size in bytes."""
 
-    kind: Literal["passages", "model", "refusal"]
+    kind: Literal["passages", "model", "refusal", "digest"]
     path: Path
     size: int
 
 
 def inventory() -> list[Stored]:
-    """The passage cache, converted models (unfinished ones too) and remembered refusals."""
+    """The passage cache, converted models (unfinished ones too) remembered refusals, and digests of weights."""
     root = cache_folder()
     passages = [path for path in (root / FILE_NAME, root / f"{FILE_NAME}-journal") if path.is_file()]
     models = [path for path in sorted(root.glob("models/*")) if _MODEL.fullmatch(path.name) and path.is_dir()]
-    refusals = [path for path in sorted(root.glob("refusals/*")) if _REFUSAL.fullmatch(path.name) and path.is_file()]
+    refusals, digests = (
+        [path for path in sorted(root.glob(f"{folder}/*")) if _NOTE.fullmatch(path.name) and path.is_file()]
+        for folder in ("refusals", "digests")
+    )
     return [
         *(Stored("passages", path, _size(path)) for path in passages),
         *(Stored("model", path, _size(path)) for path in models),
         *(Stored("refusal", path, _size(path)) for path in refusals),
+        *(Stored("digest", path, _size(path)) for path in digests),
     ]
 
 

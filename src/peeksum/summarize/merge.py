@@ -7,35 +7,33 @@ from dataclasses import replace
 from functools import cache
 from itertools import accumulate, pairwise
 
-from peeksum.language import wording
+from peeksum.language.words import count_words
 from peeksum.results.summary import Origin, SummarySentence
 from peeksum.selection.choice import FILLED, OBJECTIVES, Candidate, Choice, source_candidates
-from peeksum.selection.prose import attributed
-from peeksum.summarize.brief import Material
+from peeksum.summarize.prepared import PreparedDocument
 
 _FULL = 0.98
 LONG_ENOUGH = 0.83  # of the budget: below this, a summary is made up with more
 _RIVALS = 0.15  # of the budget
 
 
-def choose(material: Material, written: Sequence[Candidate], method: str, *, fill: bool) -> list[Candidate]:
+def choose(prepared: PreparedDocument, written: Sequence[Candidate], method: str, *, fill: bool) -> list[Candidate]:
     """The summary's sentences: what the model wrote first and then, to `fill` the budget, the source's own."""
-    budget = material.budget
-    if material.is_rows:
-        rows = source_candidates(material.sentences, material.relevance, material.permitted)
+    budget = prepared.budget
+    if not prepared.document.has_prose:
+        rows = source_candidates(prepared.sentences, prepared.relevance, prepared.permitted)
         return rows[: bisect_right(list(accumulate(budget.size([row]) for row in rows)), budget.target)]
 
     @cache
     def may_meet(one: Candidate, other: Candidate) -> bool:
-        bare = attributed(wording.without_connective(other.body), other.speaker)
-        return not any(_seam_is_banned(material, one.text, text) for text in {other.text, bare})
+        return not any(_seam_is_banned(prepared, one.text, text) for text in {other.text, other.standalone})
 
     def seams_hold(chosen: list[Candidate]) -> bool:
         return all(may_meet(*pair) for pair in pairwise(chosen))
 
-    choice = Choice(OBJECTIVES[method](material.relevance), seams_hold if material.bans else None)
+    choice = Choice(OBJECTIVES[method](prepared.relevance), seams_hold if prepared.bans else None)
     own = [one for one in written if one.generated]
-    readable = list(material.readable.values())
+    readable = list(prepared.readable.values())
     full, filled = (1.0, 1.0) if budget.sentences else (_FULL, FILLED)
     if method == "concatenate":
         choice.fill(_ranked_in_order(written), budget, full)
@@ -52,37 +50,37 @@ def choose(material: Material, written: Sequence[Candidate], method: str, *, fil
             choice.fill(readable, budget, full)
             choice.fill(readable, budget, filled, strict=False)
         if budget.sentences or budget.size(choice.taken) < LONG_ENOUGH * budget.target:
-            scraps = [index for index in material.permitted if index not in material.readable]
-            choice.fill(source_candidates(material.sentences, material.relevance, scraps), budget, filled, strict=False)
+            scraps = [index for index in prepared.permitted if index not in prepared.readable]
+            choice.fill(source_candidates(prepared.sentences, prepared.relevance, scraps), budget, filled, strict=False)
     return choice.in_order()
 
 
-def opening_words(material: Material) -> list[Candidate]:
+def opening_words(prepared: PreparedDocument) -> list[Candidate]:
     """The best sentence cut to the budget, for when no whole one fits."""
-    pool = list(material.readable.values()) or source_candidates(
-        material.sentences, material.relevance, material.permitted
+    pool = list(prepared.readable.values()) or source_candidates(
+        prepared.sentences, prepared.relevance, prepared.permitted
     )
     if not pool:
         return []
     best = max(pool, key=lambda one: one.score)
     text = best.text
-    while wording.count_words(text + "…") > material.budget.words and text:
+    while count_words(text + "…") > prepared.budget.words and text:
         text = text.rpartition(" ")[0] or text[:-1]
     return [replace(best, body=text.rstrip(",;:") + "…", speaker=None)]
 
 
-def assemble(material: Material, chosen: Sequence[Candidate]) -> list[SummarySentence]:
+def assemble(prepared: PreparedDocument, chosen: Sequence[Candidate]) -> list[SummarySentence]:
     """The sentences as they are printed, each with its place in the document."""
-    document, sentences = material.document, material.sentences
+    document, sentences = prepared.document, prepared.sentences
     result: list[SummarySentence] = []
     before = None
     for one in chosen:
         follows = before is not None and (
             one.previous is before or (not one.generated and before.last == one.first - 1)
         )
-        text = attributed(one.body if follows else wording.without_connective(one.body), one.speaker)
+        text = one.text if follows else one.standalone
         # The last check is on the very text that the user gets, however short the sentences that a phrase spans.
-        if material.bans and material.bans.find(" ".join([*(earlier.text for earlier in result[-8:]), text])):
+        if prepared.bans and prepared.bans.find(" ".join([*(earlier.text for earlier in result[-8:]), text])):
             continue
         start, end = sentences[one.first].start, sentences[one.last].end
         origin: Origin = "generated" if one.generated else "extracted"
@@ -91,10 +89,10 @@ def assemble(material: Material, chosen: Sequence[Candidate]) -> list[SummarySen
     return result
 
 
-def _seam_is_banned(material: Material, one: str, other: str) -> bool:
+def _seam_is_banned(prepared: PreparedDocument, one: str, other: str) -> bool:
     """A reader sees a phrase across a full stop too."""
     bare = re.sub(r"\W+$", "", one) + " " + re.sub(r"^\W+", "", other)
-    return bool(material.bans.find(f"{one} {other}") or material.bans.find(bare))
+    return bool(prepared.bans.find(f"{one} {other}") or prepared.bans.find(bare))
 
 
 def _ranked_in_order(candidates: Sequence[Candidate]) -> list[Candidate]:

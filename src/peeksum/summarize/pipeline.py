@@ -1,6 +1,5 @@
 """The pipeline: read, count, select, generate under bans, check, merge."""
 
-import hashlib
 import threading
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
@@ -8,25 +7,25 @@ from typing import Any, Literal, overload
 
 from peeksum.chunking.peek2 import pretokenize
 from peeksum.errors import ConfigError, InputError, PeeksumError, first_line
-from peeksum.language.wording import count_words
-from peeksum.models.card import ModelCard
-from peeksum.models.fallback import choose_model
+from peeksum.language import ENGLISH
+from peeksum.language.words import count_words
 from peeksum.reading import Document, Unreadable, from_text
 from peeksum.results.summary import Failure, Summary
 from peeksum.selection.choice import Budget, Candidate
 from peeksum.selection.prose import Sentence, read_sentences
-from peeksum.selection.salience.model import SHIPPED, SalienceModel
-from peeksum.selection.selectors import SCORERS, Relevance, by_salience, by_scorer
-from peeksum.summarize import merge
-from peeksum.summarize import reporting as results
-from peeksum.summarize.brief import Material
+from peeksum.selection.salience.model import SalienceModel
+from peeksum.selection.selectors import Relevance, by_salience, by_scorer
+from peeksum.summarize import merge, reporting
 from peeksum.summarize.checks.bans import Bans
 from peeksum.summarize.clock import Clock
-from peeksum.summarize.config import Source, load_config
+from peeksum.summarize.config import ConfigSource, load_config
 from peeksum.summarize.drafting import Drafter, Work
 from peeksum.summarize.lockstep import in_lockstep
+from peeksum.summarize.prepared import PreparedDocument
+from peeksum.summarize.record import Record
 from peeksum.summarize.schema import PipelineConfig, parse_words
-from peeksum.summarize.writers.seq2seq import Request, Writer, Written
+from peeksum.summarize.writers.protocol import Request, Writer, Written
+from peeksum.summarize.writers.table import load_writer
 
 _WORDS_PER_SENTENCE = 25
 
@@ -42,7 +41,7 @@ class Pipeline:
         self._loading = threading.Lock()
 
     @classmethod
-    def from_config(cls, source: Source = "select", overrides: Mapping[str, Any] | None = None) -> "Pipeline":
+    def from_config(cls, source: ConfigSource = "select", overrides: Mapping[str, Any] | None = None) -> "Pipeline":
         """A pipeline from a preset's name, a YAML file or a dict, with overrides such as `{"generate.beams": 4}`."""
         return cls(load_config(source, overrides))
 
@@ -95,41 +94,34 @@ class Pipeline:
             self._writer()
 
     def fingerprint(self) -> str:
-        """A digest of all that decides a result: the settings, the model that will run, and the salience model."""
-        config = self.config
-        unimportant: Any = {"cache": True, "select": True, "model": {"name", "fallback", "threads"}}
-        method = config.select.method
-        parts = [config.model_dump_json(exclude=unimportant), getattr(method, "__qualname__", str(method))]
-        if self._salience:
-            parts.append((config.select.salience or SHIPPED).read_bytes().hex())
-        if config.passages.method != "none":
-            name, folder, _ = choose_model(config.model.name, config.model.fallback, weights=True)
-            parts.append(ModelCard.read(name, folder).revision)
-        return hashlib.sha256("\n".join(parts).encode()).hexdigest()
+        """A digest of the settings that were chosen, and of the model that will run."""
+        return Record(self.config).key
 
     def _summarize(self, document: Document, words: int | str | None) -> Work[Summary]:
         config = self.config
         clock = Clock(document.seconds, config.deadline)
+        language = ENGLISH
         with clock.stage("select"):
-            sentences = read_sentences(document)
+            sentences = read_sentences(document, language)
             budget = self._budget(document, words)
         if not document.text.strip():
             raise InputError(f"{document.id}: is empty. Give it some text.")
-        if results.is_short(document, sentences, budget) and not self._bans.find(document.text):
-            return results.unchanged(document, clock)
+        if reporting.is_short(document, sentences, budget) and not self._bans.find(document.text):
+            return reporting.unchanged(document, language, clock)
         if not sentences:
             raise InputError(f"{document.id}: has no prose to summarize. Check that it is the right file.")
         with clock.stage("select"):
-            material = Material(document, sentences, self._score(sentences, budget, document.query), budget, self._bans)
-        writer, warnings = self._writer_for(material)
+            relevance = self._score(sentences, budget, document.query)
+            prepared = PreparedDocument(document, language, sentences, relevance, budget, self._bans)
+        writer, warnings = self._writer_for(prepared)
         with clock.stage("count"):
             tokens = writer.counter.count(document.text) if writer else len(pretokenize(document.text))
-        drafter = Drafter(config, writer, material, clock) if writer else None
+        drafter = Drafter(config, writer, prepared, clock) if writer else None
         written: list[Candidate] = (yield from drafter.run()) if drafter else []
         with clock.stage("merge"):
-            fill = config.merge.fill or drafter is None or drafter.hurried
-            chosen = merge.choose(material, written, config.merge.method, fill=fill)
-        return results.summary(material, chosen, written, writer, drafter, tokens, clock, warnings)
+            fill = config.merge.fill or drafter is None or drafter.cut_by_deadline
+            chosen = merge.choose(prepared, written, config.merge.method, fill=fill)
+        return reporting.summary(prepared, chosen, written, writer, drafter, tokens, clock, warnings)
 
     def _attempt(
         self, given: Document | str | Unreadable, words: int | str | None, query: str | None, keep_going: bool
@@ -160,24 +152,23 @@ class Pipeline:
     def _score(self, sentences: list[Sentence], budget: Budget, query: str | None) -> Relevance:
         if self._salience:
             return by_salience(sentences, budget.words, query, self._salience)
-        method = self.config.select.method
-        return by_scorer(sentences, query, SCORERS[method] if isinstance(method, str) else method)
+        return by_scorer(sentences, query, self.config.select.method)
 
-    def _writer_for(self, material: Material) -> tuple[Writer | None, list[str]]:
+    def _writer_for(self, prepared: PreparedDocument) -> tuple[Writer | None, list[str]]:
         """The model, unless it has nothing to add or cannot read the document, and warnings about the language."""
         warnings = []
-        if not material.is_rows and not material.seems_english():
+        if prepared.document.has_prose and not prepared.seems_english():
             warnings.append(
                 "The text does not look like English, which the default models were trained on. Check the summary, "
                 "and consider `-c extract --set select.method=lexrank`, or a multilingual --model."
             )
-        if self.config.passages.method == "none" or material.is_rows or material.prose_fits():
+        if self.config.passages.method == "none" or not prepared.document.has_prose or prepared.prose_fits():
             return None, warnings
         writer = self._writer()
-        if (share := material.unknown_share(writer.tokenizer)) > 0.2:
+        if (share := prepared.unknown_share(writer)) > 0.2:
             return None, [
                 *writer.warnings,
-                f"The vocabulary of {writer.card.name} cannot represent {share:.0%} of the text, so sentences were "
+                f"The vocabulary of {writer.name} cannot represent {share:.0%} of the text, so sentences were "
                 "extracted instead. Pass a multilingual --model to have them written, or use `-c extract`.",
             ]
         return writer, [*writer.warnings, *warnings]
@@ -185,10 +176,7 @@ class Pipeline:
     def _writer(self) -> Writer:
         with self._loading:
             if self._loaded is None:
-                writer = Writer(self.config)
-                if self.config.deadline:
-                    _ = writer.costs
-                self._loaded = writer
+                self._loaded = load_writer(self.config)
             return self._loaded
 
     def _write(self, requests: list[Request]) -> list[Written]:
@@ -196,4 +184,4 @@ class Pipeline:
 
     def _rows_per_batch(self) -> int:
         """Under a deadline, a document cannot wait for others."""
-        return 1 if self.config.deadline else 32 if self._writer().engine.device == "cpu" else 256
+        return 1 if self.config.deadline else self._writer().batch_rows

@@ -3,18 +3,17 @@
 from collections.abc import Sequence
 
 from peeksum.chunking.peek2 import pretokenize
-from peeksum.language.sentences import sentence_spans
-from peeksum.language.wording import count_words
+from peeksum.language import Language
+from peeksum.language.words import count_words
 from peeksum.reading.document import Document
 from peeksum.results.summary import PassageReport, Summary, SummarySentence
 from peeksum.selection.choice import Budget, Candidate
 from peeksum.selection.prose import Sentence
-from peeksum.selection.terms import content_stems
 from peeksum.summarize import merge
-from peeksum.summarize.brief import Material
 from peeksum.summarize.clock import Clock
 from peeksum.summarize.drafting import Drafter
-from peeksum.summarize.writers.seq2seq import Writer
+from peeksum.summarize.prepared import PreparedDocument
+from peeksum.summarize.writers.protocol import Writer
 
 
 def is_short(document: Document, sentences: Sequence[Sentence], budget: Budget) -> bool:
@@ -24,11 +23,11 @@ def is_short(document: Document, sentences: Sequence[Sentence], budget: Budget) 
     return count_words(document.text) <= budget.words
 
 
-def unchanged(document: Document, clock: Clock) -> Summary:
+def unchanged(document: Document, language: Language, clock: Clock) -> Summary:
     """A short text as its own summary."""
     sentences = []
     for block in document.blocks:
-        for place, (start, end) in enumerate(sentence_spans(document.text, block.start, block.end)):
+        for place, (start, end) in enumerate(language.sentence_spans(document.text, block.start, block.end)):
             label = f"{block.speaker}: " if block.speaker and not place else ""
             text = label + " ".join(document.text[start:end].split())
             page, heading = document.page_at(start), document.heading_at(start)
@@ -47,7 +46,7 @@ def unchanged(document: Document, clock: Clock) -> Summary:
 
 
 def summary(
-    material: Material,
+    prepared: PreparedDocument,
     chosen: Sequence[Candidate],
     written: Sequence[Candidate],
     writer: Writer | None,
@@ -58,22 +57,20 @@ def summary(
 ) -> Summary:
     """The result for the `chosen` sentences."""
     with clock.stage("merge"):
-        sentences = merge.assemble(material, chosen or merge.opening_words(material))
+        sentences = merge.assemble(prepared, chosen or merge.opening_words(prepared))
         stand_ins = {one.first for one in written if not one.generated}
         checks = {
             "rejected": sum(len(draft.rejected) for draft in drafter.drafts) if drafter else 0,
             "replaced": sum(not one.generated and one.first in stand_ins for one in chosen),
             "retried": drafter.retried if drafter else 0,
         }
-        notes = _notes(material, chosen, sentences, drafter) + (
-            writer.cache.take_warnings() if writer and writer.cache else []
-        )
+        notes = _notes(prepared, chosen, sentences, drafter) + (writer.take_warnings() if writer else [])
     return Summary(
-        id=material.document.id,
-        text=("\n" if material.is_rows else " ").join(sentence.text for sentence in sentences),
+        id=prepared.document.id,
+        text=(" " if prepared.document.has_prose else "\n").join(sentence.text for sentence in sentences),
         sentences=sentences,
-        model=writer.card.name if writer else None,
-        engine=writer.engine.name if writer else None,
+        model=writer.name if writer else None,
+        engine=writer.engine_name if writer else None,
         tokens={
             "document": document_tokens,
             "encoded": drafter.encoded if drafter else 0,
@@ -81,28 +78,31 @@ def summary(
         },
         seconds=clock.seconds(),
         checks=checks,
-        warnings=[*material.document.warnings, *warnings, *notes],
-        passages=_passages(material, chosen, drafter),
+        warnings=[*prepared.document.warnings, *warnings, *notes],
+        passages=_passages(prepared, chosen, drafter),
     )
 
 
 def _notes(
-    material: Material, chosen: Sequence[Candidate], sentences: Sequence[SummarySentence], drafter: Drafter | None
+    prepared: PreparedDocument,
+    chosen: Sequence[Candidate],
+    sentences: Sequence[SummarySentence],
+    drafter: Drafter | None,
 ) -> list[str]:
     notes = []
-    query = material.document.query
-    if query and not content_stems(query) & set(material.relevance.terms.stems):
+    query = prepared.document.query
+    if query and not prepared.language.content_stems(query) & set(prepared.relevance.terms.stems):
         notes.append("No word of the query is in the document, so this is a general summary. Try other words.")
     if not sentences:
         return [*notes, "Nothing is left: every sentence holds a banned word or phrase. Ban less."]
     if not chosen:
         notes.append("No whole sentence fits the budget, so the best one was cut. Ask for more words.")
     elif (
-        len(material.permitted) < len(material.sentences) and material.budget.size(chosen) < material.budget.target / 2
+        len(prepared.permitted) < len(prepared.sentences) and prepared.budget.size(chosen) < prepared.budget.target / 2
     ):
         notes.append("Sentences that hold a banned word or phrase were left out, and the summary is short.")
     generated = sum(one.words for one in chosen if one.generated)
-    if drafter and drafter.hurried:
+    if drafter and drafter.cut_by_deadline:
         part = "part of the summary is" if generated else "the model wrote nothing and the summary is"
         notes.append(f"To keep the deadline, {part} extracted from the source. Allow more time for more to be written.")
     elif drafter and chosen and generated < sum(one.words for one in chosen) / 2:
@@ -113,8 +113,8 @@ def _notes(
     return notes
 
 
-def _passages(material: Material, chosen: Sequence[Candidate], drafter: Drafter | None) -> list[PassageReport]:
-    sentences = material.sentences
+def _passages(prepared: PreparedDocument, chosen: Sequence[Candidate], drafter: Drafter | None) -> list[PassageReport]:
+    sentences = prepared.sentences
     if drafter is None:
         return [
             PassageReport(one.text, sentences[one.first].start, sentences[one.last].end, one.score, "")

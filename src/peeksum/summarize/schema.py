@@ -6,13 +6,29 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Annotated, Any, Literal, TypeVar
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, field_validator, model_validator
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    GetPydanticSchema,
+    ValidationError,
+    field_validator,
+    model_validator,
+)
 from pydantic.json_schema import SkipJsonSchema
 
 from peeksum.errors import ConfigError
+from peeksum.models.engines.table import ENGINES
+from peeksum.models.profiles import PROFILES
 
 FORMAT = 1
 AnyCase = BeforeValidator(lambda value: value.strip().lower() if isinstance(value, str) else value)
+
+
+def _row_of(table: Mapping[str, Any]) -> GetPydanticSchema:
+    """For a setting that is `auto` or names a row of `table`, so that a new row needs no change here."""
+    return GetPydanticSchema(lambda _, schema_of: schema_of(Literal["auto", *table]))
 
 
 class Section(BaseModel):
@@ -54,7 +70,7 @@ class ModelSettings(Section):
     """A model on the Hugging Face hub, or a folder."""
     fallback: str | None = None
     """Used, with a warning, when `name` is refused or out of reach. Naming a model clears it."""
-    engine: Annotated[Literal["auto", "ctranslate2", "transformers", "onnxruntime"], AnyCase] = "auto"
+    engine: Annotated[str, _row_of(ENGINES), AnyCase] = "auto"
     """`auto` is CTranslate2 on a CPU, unless the model or a setting needs transformers, and transformers on a GPU."""
     precision: Annotated[Literal["auto", "int8", "float16", "bfloat16", "float32"], AnyCase] = "auto"
     """`auto` is int8 on CTranslate2, float32 on transformers, and bfloat16 on a GPU."""
@@ -62,6 +78,8 @@ class ModelSettings(Section):
     """`auto`, `cpu`, `cuda` or `cuda:N`."""
     threads: int | None = Field(default=None, ge=1)
     """By default, as many as the CPUs that the process may really use."""
+    profile: Annotated[str, _row_of(PROFILES), AnyCase] = "auto"
+    """The model's habits: `copies` or `rewrites`. By default they are recognised from the checkpoint."""
 
 
 class SelectSettings(Section):
@@ -94,7 +112,7 @@ class GenerateSettings(Section):
     no_repeat_ngram_size: int = Field(default=0, ge=0)
     """0 is off. A checkpoint's own value is not inherited."""
     prompt: str | None = None
-    """Put before each passage, or around `{text}`. By default, the checkpoint's task prefix."""
+    """Put before each passage, or around `{text}`, with any `{query}`, `{words}` and `{language}` filled in."""
     batch_size: int | None = Field(default=None, ge=1)
     """The most passages that are decoded together. By default it follows the device."""
 

@@ -7,7 +7,7 @@ import pytest
 
 from peeksum.errors import ConfigError
 from peeksum.reading import Unreadable, from_text
-from peeksum.summarize.batch.resume import ResultFile
+from peeksum.summarize.batch.resume import ResultFile, RunKeys
 
 
 @pytest.fixture
@@ -22,7 +22,7 @@ def documents(*pairs):
 def run(out, inputs, settings="settings", stop_after=None):
     """Give each pending document its own text as a summary, and return their ids."""
     done = []
-    with ResultFile(out, settings) as results:
+    with ResultFile(out, RunKeys(settings)) as results:
         for document in results.pending(inputs):
             if len(done) == stop_after:
                 return done
@@ -119,7 +119,7 @@ def test_a_newer_format_is_refused(out):
 def test_a_second_run_on_the_same_file_is_refused_under_any_name(out):
     link = out.with_name("link.jsonl")
     link.symlink_to(out)
-    with ResultFile(out, "settings"), pytest.raises(ConfigError, match="another run"):
+    with ResultFile(out, RunKeys("settings")), pytest.raises(ConfigError, match="another run"):
         run(link, [])
 
 
@@ -137,8 +137,8 @@ def test_a_disk_that_takes_no_more_leaves_whole_lines(out):
     script = """
 import pathlib, resource, sys
 from peeksum.reading import from_text
-from peeksum.summarize.batch.resume import ResultFile
-with ResultFile(pathlib.Path(sys.argv[1]), "settings") as results:
+from peeksum.summarize.batch.resume import ResultFile, RunKeys
+with ResultFile(pathlib.Path(sys.argv[1]), RunKeys("settings")) as results:
     resource.setrlimit(resource.RLIMIT_FSIZE, (1000, 1000))
     for document in results.pending(from_text("Text.", str(n)) for n in range(9)):
         results.append({"format": 1, "id": document.id, "summary": "x" * 300})

@@ -1,13 +1,14 @@
 import pytest
 
-from peeksum.summarize.checks.support import Source
+from peeksum.language import ENGLISH
+from peeksum.summarize.checks.words import SourceWords
 
 TEXT = (
     "Ms Okafor said on March 5 that 1,200 homes and two schools in Leeds had flooded. The government expects repairs "
     "to cost $3.5 million, and rents to rise by 4 to 7%. Sediment may block the NGO's pumps until 12 April."
 )
 COMMON = {"official", "floods", "damage", "john", "rents", "worry"}
-SOURCE = Source(TEXT, COMMON.__contains__)
+SOURCE = SourceWords(TEXT, ENGLISH, COMMON.__contains__)
 
 
 @pytest.mark.parametrize(

@@ -22,7 +22,8 @@ from peeksum.evaluate.report.profile import render_profile
 from peeksum.evaluate.report.spreadsheet import write_csv
 from peeksum.hub import checkpoint_files
 from peeksum.models.card import ModelCard
-from peeksum.models.fallback import choose_model
+from peeksum.models.engines.table import BEAMS
+from peeksum.models.fallback import choose_card
 from peeksum.models.loading import load_engine
 from peeksum.storage import write_atomically
 from peeksum.summarize.config import load_config
@@ -81,8 +82,7 @@ def _engine(name: str, settings: ProfileSettings) -> ModelSettings:
 
 def _card(settings: ProfileSettings) -> tuple[ModelCard, list[str]]:
     model = load_config(overrides={"model.name": settings.model} if settings.model is not None else None).model
-    name, folder, warning = choose_model(model.name, model.fallback, weights=not settings.random_weights)
-    return ModelCard.read(name, folder), [warning] if warning else []
+    return choose_card(model.name, model.fallback, weights=not settings.random_weights)
 
 
 class _EngineTimer:
@@ -98,14 +98,15 @@ class _EngineTimer:
     ) -> None:
         self._workloads, self._progress = workloads, progress
         rows = max(workload.batch * workload.beams for workload in workloads)
+        needs = [BEAMS] if any(workload.beams > 1 for workload in workloads) else []
         progress(f"Loading {card.name} on the engine {model.engine}")
         # The first load also imports the engine and may convert the model, neither of which a later load repeats.
         started = time.perf_counter()
-        load_engine(card, model, rows, verify=verify)
+        load_engine(card, model, rows, needs=needs, verify=verify)
         self._loads = {"first_load_seconds": time.perf_counter() - started}
         gc.collect()  # an engine that is still alive would be shared, not loaded
         started = time.perf_counter()
-        engine, self.warnings = load_engine(card, model, rows, verify=verify)
+        engine, self.warnings = load_engine(card, model, rows, needs=needs, verify=verify)
         self._loads["load_seconds"] = time.perf_counter() - started
         self.label, self._device = f"{engine.name}:{engine.precision}", engine.device
         self._bench = Bench(engine, ModelTokenizer.load(card.folder))

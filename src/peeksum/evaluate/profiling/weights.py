@@ -3,35 +3,27 @@
 import shutil
 from pathlib import Path
 
-from filelock import FileLock
-
 from peeksum.errors import ModelError, first_line
-from peeksum.hub import SETTINGS_FILES, checkpoint_files
+from peeksum.hub import SETTINGS_FILES
 from peeksum.models.card import ModelCard
-from peeksum.storage import cache_folder
+from peeksum.models.store import Manifest, model_place, stored_model
 
 
 def with_random_weights(card: ModelCard) -> ModelCard:
     """The card of a seeded checkpoint of the same shape. It stays in the cache, and so does its conversion."""
-    # Named like a converted model, so that `peeksum cache` lists and clears it.
-    folder = cache_folder() / "models" / f"random-weights-{card.revision}-float32"
+    card.require_seq2seq()
+    place = model_place("random", "checkpoint", card.revision, "float32")
     try:
-        folder.parent.mkdir(parents=True, exist_ok=True)
-        with FileLock(f"{folder}.lock"):
-            if not checkpoint_files(folder):
-                partial = folder.with_name(f".{folder.name}.partial")
-                _build(card.folder, partial)
-                shutil.rmtree(folder, ignore_errors=True)
-                partial.rename(folder)
+        stored_model(place, lambda folder: _build(card.folder, folder / "weights"))
     except Exception as error:  # a full disk, or any of the ways in which transformers refuses a config
         raise ModelError(
-            f"{card.name}: cannot build random weights in {folder.parent} ({first_line(error)}). "
+            f"{card.name}: cannot build random weights in {place.parent} ({first_line(error)}). "
             "Check its config.json, and the free space."
         ) from error
-    return ModelCard.read(f"{card.name} (random weights)", folder)
+    return ModelCard.read(f"{card.name} (random weights)", place / "weights")
 
 
-def _build(source: Path, destination: Path) -> None:
+def _build(source: Path, destination: Path) -> Manifest:
     import torch
     import transformers
 
@@ -46,3 +38,4 @@ def _build(source: Path, destination: Path) -> None:
     for name in SETTINGS_FILES:
         if (source / name).is_file():
             shutil.copyfile(source / name, destination / name)
+    return {}

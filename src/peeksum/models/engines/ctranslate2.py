@@ -9,7 +9,7 @@ import ctranslate2
 
 from peeksum.errors import ModelError, first_line
 from peeksum.models.card import ModelCard
-from peeksum.models.engines.protocol import Decoding, Stop, Tokens, length_buckets
+from peeksum.models.engines.protocol import Decoding, Resources, Stop, Tokens, length_buckets
 
 
 class CTranslate2Engine:
@@ -17,26 +17,20 @@ class CTranslate2Engine:
 
     name = "ctranslate2"
 
-    def __init__(
-        self,
-        card: ModelCard,
-        folder: Path,
-        precision: str,
-        device: str,
-        threads: int,
-        replicas: int = 1,
-        batch_size: int | None = None,
-    ) -> None:
-        self.precision, self.device = precision, device
+    def __init__(self, card: ModelCard, folder: Path, resources: Resources) -> None:
+        device, threads = resources.device, resources.threads
+        self.precision, self.device = resources.precision, device
         self._card = card
-        self._rows = batch_size or (32 if device == "cpu" else 128)
-        self._replicas = replicas
+        self._rows = resources.batch_size or (32 if device == "cpu" else 128)
+        # Threads share the work of each step, and win where decoding dominates. Replicas never wait on each other,
+        # and win on a batch of long passages.
+        self._replicas = 1 if device != "cpu" else min(threads, 4) if resources.long_passages else max(1, threads // 8)
         kind, _, index = device.partition(":")
         self._translator = ctranslate2.Translator(
             str(folder),
             device=kind,
             device_index=int(index or 0),
-            compute_type=precision,
+            compute_type=self.precision,
             inter_threads=self._replicas,
             intra_threads=threads // self._replicas,
             max_queued_batches=-1,
@@ -98,3 +92,6 @@ class CTranslate2Engine:
 
     def _spelled(self, ids: Sequence[int]) -> list[str]:
         return [self._tokens[index] for index in ids]
+
+
+load = CTranslate2Engine

@@ -11,24 +11,23 @@ from typing import Any
 import numpy as np
 import onnxruntime
 
-from peeksum.errors import ConfigError
 from peeksum.models.card import ModelCard
-from peeksum.models.engines.protocol import Decoding, Stop, Tokens, length_buckets
+from peeksum.models.engines.protocol import Decoding, Resources, Stop, Tokens, length_buckets
 
 
 class OnnxEngine:
-    """The two graphs of `packed_export`, and the loop around them."""
+    """The two graphs of `onnxruntime_export`, and the loop around them."""
 
     name = "onnxruntime"
     device = "cpu"
 
-    def __init__(self, card: ModelCard, folder: Path, precision: str, threads: int, batch_size: int | None) -> None:
-        self.precision = precision
+    def __init__(self, card: ModelCard, folder: Path, resources: Resources) -> None:
+        self.precision = resources.precision
         self._card = card
-        self._rows = batch_size or 32
+        self._rows = resources.batch_size or 32
         onnxruntime.disable_telemetry_events()
         options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = threads
+        options.intra_op_num_threads = resources.threads
         options.add_session_config_entry("session.force_spinning_stop", "1")  # or the idle graph's threads hold a core
         self._encoder, self._decoder = (
             onnxruntime.InferenceSession(folder / f"{name}.onnx", options, providers=["CPUExecutionProvider"])
@@ -40,8 +39,6 @@ class OnnxEngine:
         )
 
     def generate(self, sources: Sequence[Sequence[int]], decoding: Decoding, stop: Stop | None = None) -> list[Tokens]:
-        if decoding.beams > 1 or decoding.no_repeat_ngram_size:
-            raise ConfigError("`model.engine`: onnxruntime has no beams or no_repeat_ngram_size. Use `auto` for those.")
         written: dict[int, Tokens] = {}
         for batch in length_buckets([len(source) for source in sources], self._rows, self._rows * 160):
             written.update(zip(batch, self._greedy([sources[index] for index in batch], decoding, stop), strict=True))
@@ -108,3 +105,6 @@ class OnnxEngine:
         *past, logits = self._decoder.run(None, state | {"embedded": embedded[:, None]})
         state.update({f"past{index}": array for index, array in enumerate(past)})
         return logits[:, 0]
+
+
+load = OnnxEngine

@@ -21,6 +21,17 @@ class Decoding:
     bias: tuple[tuple[Tokens, float], ...] = ()
 
 
+@dataclass(frozen=True)
+class Resources:
+    """What an engine is to run with."""
+
+    precision: str = "float32"
+    device: str = "cpu"
+    threads: int = 1
+    batch_size: int | None = None
+    long_passages: bool = False  # the work will be batches of those
+
+
 class Engine(Protocol):
     """A loaded model."""
 

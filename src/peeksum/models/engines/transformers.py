@@ -1,7 +1,8 @@
-"""The transformers engine: the reference, the GPU path, and the way to run any seq2seq model."""
+"""The transformers engine: the yardstick for the others, the GPU path, and the way to run any seq2seq model."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
 
 import torch
@@ -9,7 +10,7 @@ import transformers
 
 from peeksum.errors import ConfigError, ModelError, first_line
 from peeksum.models.card import ModelCard
-from peeksum.models.engines.protocol import Decoding, Stop, Tokens, length_buckets
+from peeksum.models.engines.protocol import Decoding, Resources, Stop, Tokens, length_buckets
 from peeksum.models.engines.steering import SequenceBias
 
 _REBUILT_ON_LOAD = ("final_logits_bias",)
@@ -36,14 +37,13 @@ class TransformersEngine:
 
     name = "transformers"
 
-    def __init__(
-        self, card: ModelCard, precision: str = "float32", device: str = "cpu", batch_size: int | None = None
-    ) -> None:
+    def __init__(self, card: ModelCard, resources: Resources) -> None:
+        precision, device = resources.precision, resources.device
         if device != "cpu" and not torch.cuda.is_available():
             raise ConfigError(f"`model.device`: torch finds no {device} here. Use `auto` or `cpu`.")
         self.precision, self.device = precision, device
         self._card = card
-        self._rows = batch_size or (8 if device == "cpu" else 128)
+        self._rows = resources.batch_size or (8 if device == "cpu" else 128)
         self.model = _load(card, getattr(torch, precision)).to(device).eval()
         self.model.generation_config = transformers.GenerationConfig(
             decoder_start_token_id=card.decoder_start, eos_token_id=card.end, pad_token_id=card.pad
@@ -113,6 +113,12 @@ class TransformersEngine:
         if self._card.end in row:
             return tuple(row[: row.index(self._card.end) + 1])
         return tuple(token for token in row if token != self._card.pad)
+
+
+def load(card: ModelCard, folder: Path, resources: Resources) -> TransformersEngine:
+    """The engine. torch has one thread count for the whole process."""
+    torch.set_num_threads(resources.threads)
+    return TransformersEngine(card, resources)
 
 
 def _load(card: ModelCard, dtype: torch.dtype) -> Any:

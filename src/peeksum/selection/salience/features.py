@@ -48,7 +48,7 @@ class Background:
         return columns
 
 
-def describe(sentences: Sequence[Sentence], terms: Terms, words: int, query: str | None) -> Matrix:
+def term_features(sentences: Sequence[Sentence], terms: Terms, words: int, query: str | None) -> Matrix:
     """A row of features for each term. Stored models refer to columns by number: only ever append."""
     length = max(int(terms.lengths.sum()), 1)
     count = terms.count

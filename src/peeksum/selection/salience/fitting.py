@@ -11,9 +11,10 @@ from sklearn.ensemble import HistGradientBoostingClassifier
 from threadpoolctl import threadpool_limits
 
 from peeksum.errors import InputError
+from peeksum.language import ENGLISH
 from peeksum.reading.document import Document
 from peeksum.selection.prose import read_sentences
-from peeksum.selection.salience.features import Background, Matrix, describe, term_hashes
+from peeksum.selection.salience.features import Background, Matrix, term_features, term_hashes
 from peeksum.selection.salience.forest import Forest
 from peeksum.selection.salience.model import SalienceModel, fingerprint
 from peeksum.selection.terms import Ints, Terms
@@ -45,13 +46,13 @@ class Example:
     @cached_property
     def observed(self) -> _Observed:
         """Kept, since cross-validation fits on each example several times."""
-        sentences = read_sentences(self.document)
+        sentences = read_sentences(self.document, ENGLISH)
         if not sentences:
             raise InputError(f"{self.document.id}: has no prose to learn from. Remove it from the data.")
-        terms = Terms([sentence.text for sentence in sentences])
+        terms = Terms([sentence.text for sentence in sentences], ENGLISH)
         return _Observed(
             fingerprint(self.document.text),
-            describe(sentences, terms, self.words, self.document.query),
+            term_features(sentences, terms, self.words, self.document.query),
             term_hashes(terms),
             np.array([np.bincount(terms.find(text), minlength=terms.size) for text in self.references]),
         )

@@ -9,9 +9,10 @@ from pathlib import Path
 import numpy as np
 
 from peeksum.errors import ConfigError, first_line
+from peeksum.language.words import WORD
 from peeksum.selection.salience.features import Background, Matrix
 from peeksum.selection.salience.forest import Forest
-from peeksum.selection.terms import WORD, Floats, Ints
+from peeksum.selection.terms import Floats, Ints
 from peeksum.storage import write_atomically
 
 FORMAT = 1

@@ -18,13 +18,11 @@ import pyarrow
 from peeksum.errors import ConfigError, InputError, ModelError, PeeksumError, first_line
 from peeksum.hub import is_offline
 from peeksum.reading import Block, Columns, Document, Unreadable, from_text
-from peeksum.summarize.batch.resume import Row
-from peeksum.summarize.batch.run import Detail, local_rows
-from peeksum.summarize.config import Source, load_config
+from peeksum.results.summary import Row
+from peeksum.summarize.batch.rows import Detail, local_rows
+from peeksum.summarize.config import ConfigSource, load_config
 from peeksum.summarize.pipeline import Pipeline
 from peeksum.summarize.schema import PipelineConfig
-
-__all__ = ["Summarizer"]
 
 # Enough to fill the model's batches, and little to redo when a worker dies.
 _DOCUMENTS_PER_TASK = 8
@@ -37,7 +35,10 @@ class Summarizer:
     """For `Dataset.map_batches`. Gives the columns `id`, `summary`, `error`, and `result`, the whole row as JSON."""
 
     def __init__(
-        self, config: Source = "select", overrides: Mapping[str, Any] | None = None, columns: Columns | None = None
+        self,
+        config: ConfigSource = "select",
+        overrides: Mapping[str, Any] | None = None,
+        columns: Columns | None = None,
     ) -> None:
         self._pipeline = _actor_pipeline(config, overrides or {})
         self._columns = columns or Columns()
@@ -100,7 +101,7 @@ class _Worker:
         return _table(rows)
 
 
-def _actor_pipeline(source: Source, overrides: Mapping[str, Any]) -> Pipeline:
+def _actor_pipeline(source: ConfigSource, overrides: Mapping[str, Any]) -> Pipeline:
     """Left alone, every actor would start a thread for each CPU of its machine."""
     import ray
 

@@ -4,24 +4,24 @@ The lines are the only record. Each has a `resume` field with digests of the set
 can be moved or copied alone. Results are appended as they come; anything else replaces the file in one step.
 """
 
-import hashlib
 import json
 import os
-import shutil
 import sqlite3
 from collections import deque
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
-from typing import Any, Self
+from typing import NamedTuple, Self
 
 from filelock import FileLock, Timeout
 
+from peeksum import format1
 from peeksum.errors import ConfigError, PeeksumError, first_line
 from peeksum.reading import Document, Unreadable
-from peeksum.results.summary import FORMAT
+from peeksum.results.summary import FORMAT, Row
+from peeksum.storage import ResumeLog, digest
+from peeksum.summarize.record import RECORD_VERSION
 
-Row = dict[str, Any]
 _OPENING = json.dumps({"format": FORMAT, "id": ""}).encode()[:-2]
 # A temporary database spills to disk, which keeps memory flat in the number of documents.
 _INDEX = """
@@ -30,15 +30,22 @@ CREATE INDEX by_document ON lines (id, source, position);
 """
 
 
+class RunKeys(NamedTuple):
+    """The digest of a run's settings, and the one that release 0.1.0 gave them."""
+
+    current: str
+    format1: str | None = None
+
+
 class ResultFile:
     """Within `with`: pass the documents through `pending`, `append` their results in that order, then `finish`."""
 
-    def __init__(self, path: Path, settings: str) -> None:
+    def __init__(self, path: Path, keys: RunKeys) -> None:
         self.path = path
         self.kept = 0  # documents whose result was there already
         self.replaced = 0  # results dropped because their document has changed
         self._real = Path(os.path.realpath(path))  # replacing a link would leave its target behind
-        self._settings = _digest(settings)
+        self._keys = keys
         self._waiting: deque[tuple[str, str, int]] = deque()
 
     def __enter__(self) -> Self:
@@ -46,10 +53,10 @@ class ResultFile:
             if self.path.exists() and not self.path.is_file():
                 raise ConfigError(f"{self.path}: not a regular file. Give -o a file name, or use --json for a pipe.")
             self._real.parent.mkdir(parents=True, exist_ok=True)
-            stack.enter_context(FileLock(self._beside("lock"), timeout=0))
+            stack.enter_context(FileLock(self._real.with_name(f".{self._real.name}.lock"), timeout=0))
             self._index = stack.enter_context(closing(sqlite3.connect("")))
             self._index.executescript(_INDEX)
-            self._real.open("ab").close()
+            self._log = ResumeLog(self._real)
             if not self._scan():
                 self._rewrite()
                 self._scan()
@@ -63,7 +70,7 @@ class ResultFile:
         """The documents that have no result yet. A line answers for one document, however often that is repeated."""
         free = "SELECT start FROM lines WHERE id = ? AND source = ? AND position IS NULL LIMIT 1"
         for position, document in enumerate(documents):
-            key = _digest(document.id), _source(document)
+            key = digest(document.id), _source(document)
             with self._explained():
                 claim = self._index.execute(f"UPDATE lines SET position = ? WHERE start = ({free})", [position, *key])
             if claim.rowcount:
@@ -75,16 +82,9 @@ class ResultFile:
     def append(self, row: Row) -> None:
         """Add the result of the earliest pending document."""
         id, source, position = self._waiting.popleft()
-        line = json.dumps(row | {"resume": {"settings": self._settings, "document": source}}) + "\n"
-        rest = memoryview(line.encode())
-        with self._explained(), self._real.open("ab", buffering=0) as file:
-            start = file.tell()
-            try:
-                while rest:
-                    rest = rest[file.write(rest) :]
-            finally:
-                if rest:
-                    file.truncate(start)
+        resume = {"version": RECORD_VERSION, "settings": self._keys.current, "document": source} | self._vouching
+        with self._explained():
+            start = self._log.append(row | {"resume": resume})
             self._index.execute("INSERT INTO lines VALUES (?, ?, ?, ?)", [start, id, source, position])
 
     def finish(self) -> None:
@@ -100,23 +100,30 @@ class ResultFile:
     def _scan(self) -> bool:
         """Index the summaries in the file, and say whether there is nothing else in it."""
         self._index.execute("DELETE FROM lines")
-        clean, start, ours = True, 0, False
-        with self._real.open("rb") as file:
-            for number, line in enumerate(file, 1):
-                row = self._parse(line, number, ours) if line.strip() else None
-                ours = ours or row is not None
-                if row is None or "error" in row:
-                    clean = False
-                elif row["resume"]["settings"] != self._settings:
-                    raise ConfigError(
-                        f"{self.path}: written with other settings or another model. "
-                        "Repeat the earlier settings to resume it, or give -o another file."
-                    )
-                else:
-                    values = [start, _digest(row["id"]), row["resume"]["document"]]
-                    self._index.execute("INSERT INTO lines VALUES (?, ?, ?, NULL)", values)
-                    clean = clean and line.endswith(b"\n")
-                start += len(line)
+        clean, ours = True, False
+        used, accepted = set(), set(self._keys)
+        for number, (start, line) in enumerate(self._log.lines(), 1):
+            row = self._parse(line, number, ours) if line.strip() else None
+            ours = ours or row is not None
+            if row is None or "error" in row:
+                clean = False
+                continue
+            resume = row["resume"]
+            used.add(resume["settings"])
+            if resume["settings"] == self._keys.current:
+                accepted.add(str(resume.get("same_as")))
+            self._index.execute(
+                "INSERT INTO lines VALUES (?, ?, ?, NULL)", [start, digest(row["id"]), resume["document"]]
+            )
+            clean = clean and line.endswith(b"\n")
+        if used - accepted:
+            raise ConfigError(
+                f"{self.path}: written with other settings or another model. "
+                "Repeat the earlier settings to resume it, or give -o another file."
+            )
+        # A format 1 key holds only on the machine that made it, so new lines vouch for it wherever the file goes.
+        earlier = used - {self._keys.current}
+        self._vouching = {"same_as": min(earlier)} if earlier else {}
         return clean
 
     def _parse(self, line: bytes, number: int, follows_ours: bool) -> Row | None:
@@ -139,21 +146,7 @@ class ResultFile:
         )
 
     def _rewrite(self) -> None:
-        partial = self._beside("partial")
-        try:
-            with self._real.open("rb") as old, partial.open("wb") as new:
-                shutil.copymode(self._real, partial)
-                for (start,) in self._index.execute("SELECT start FROM lines ORDER BY position, start"):
-                    old.seek(start)
-                    new.write(old.readline().rstrip() + b"\n")
-                new.flush()
-                os.fsync(new.fileno())
-            partial.replace(self._real)
-        finally:
-            partial.unlink(missing_ok=True)
-
-    def _beside(self, ending: str) -> Path:
-        return self._real.with_name(f".{self._real.name}.{ending}")
+        self._log.keep(start for (start,) in self._index.execute("SELECT start FROM lines ORDER BY position, start"))
 
     @contextmanager
     def _explained(self) -> Iterator[None]:
@@ -171,9 +164,4 @@ class ResultFile:
 def _source(document: Document | Unreadable) -> str:
     if isinstance(document, Unreadable):
         return ""
-    blocks = [(block.start, block.end, block.kind, block.speaker) for block in document.blocks]
-    return _digest([document.text, blocks, document.pages, document.query])
-
-
-def _digest(value: object) -> str:
-    return hashlib.sha256(json.dumps(value).encode()).hexdigest()[:20]
+    return format1.document_key(document.text, document.blocks, document.pages, document.query)

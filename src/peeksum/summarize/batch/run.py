@@ -1,25 +1,19 @@
 """Many documents through one pipeline, as a stream of JSON rows."""
 
-import json
 import os
-from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import replace
 from itertools import chain
 from pathlib import Path
 
 from peeksum.errors import ConfigError
 from peeksum.reading import Columns, Document, Unreadable, read_all
-from peeksum.summarize.batch.resume import ResultFile, Row
+from peeksum.results.summary import Row
+from peeksum.storage import digest
+from peeksum.summarize.batch.resume import ResultFile, RunKeys
+from peeksum.summarize.batch.rows import Detail, local_rows
 from peeksum.summarize.pipeline import Pipeline
-
-
-@dataclass(frozen=True)
-class Detail:
-    """What a row holds besides the summary. Both quote the document."""
-
-    explain: bool = False  # `passages`
-    cite: bool = False  # a `quote` for each sentence
+from peeksum.summarize.record import Record
 
 
 def read_documents(
@@ -38,11 +32,12 @@ def read_documents(
             yield document
 
 
-def signature(pipeline: Pipeline, columns: Columns, query: str | None, detail: Detail) -> str:
-    """Everything that two runs must share if their results are to go in one file."""
-    return json.dumps(
-        [pipeline.fingerprint(), [name.lower() for name in asdict(columns).values()], query, asdict(detail)]
-    )
+def run_keys(pipeline: Pipeline, columns: Columns, query: str | None, detail: Detail) -> RunKeys:
+    """Digests of everything that two runs must share if their results are to go in one file."""
+    names = [name.lower() for name in (columns.id, columns.document, columns.query)]
+    options = [names, query, {"explain": detail.explain, "cite": detail.cite}]
+    record = Record(pipeline.config)
+    return RunKeys(digest(record.key, options)[:20], record.format1_key(options))
 
 
 def summarize_all(
@@ -67,23 +62,6 @@ def summarize_all(
         yield row
     if results:
         results.finish()
-
-
-def local_rows(pipeline: Pipeline, documents: Iterable[Document | Unreadable], detail: Detail) -> Iterator[Row]:
-    """A row for each document, made in this process."""
-    in_flight: deque[Document | Unreadable] = deque()
-
-    def noted() -> Iterator[Document | Unreadable]:
-        for document in documents:
-            in_flight.append(document)
-            yield document
-
-    for result in pipeline.map(noted(), keep_going=True):
-        document, row = in_flight.popleft(), result.to_dict(explain=detail.explain)
-        if detail.cite and isinstance(document, Document):
-            for sentence in row.get("sentences", ()):
-                sentence["quote"] = document.text[sentence["start"] : sentence["end"]]
-        yield row
 
 
 def _is_same(path: Path, file: os.stat_result) -> bool:

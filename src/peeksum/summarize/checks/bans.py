@@ -10,7 +10,7 @@ from itertools import pairwise
 from pathlib import Path
 
 from peeksum.errors import ConfigError
-from peeksum.language.wording import IDEOGRAPHS
+from peeksum.language.words import IDEOGRAPHS
 from peeksum.summarize.yamlfile import read_text
 
 _LETTER = rf"[^\W_{IDEOGRAPHS}]"  # scripts without spaces have no word edges

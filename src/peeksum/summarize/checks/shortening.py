@@ -3,8 +3,8 @@
 import re
 from difflib import SequenceMatcher
 
-from peeksum.language import wording
-from peeksum.selection.terms import content_stems
+from peeksum.language import ENGLISH
+from peeksum.summarize.checks.protocol import Claim, Context
 
 _WORD = re.compile(r"\w+(?:['’]t)?")
 _NEGATION = re.compile(r"not|no|never|neither|nor|cannot|without|\w+n['’]t")
@@ -38,8 +38,12 @@ def with_opening(text: str, source: str) -> str:
     restored = opening + source[found.end()] + text[1:]
     if found.start() == 0:
         return restored
-    is_lost = _CONDITION.match(opening) and len(content_stems(opening) - content_stems(text)) > 0
-    return restored if is_lost and not wording.leans_back(restored) else text
+    is_lost = _CONDITION.match(opening) and ENGLISH.content_stems(opening) - ENGLISH.content_stems(text)
+    return restored if is_lost and not ENGLISH.needs_previous_sentence(restored) else text
+
+
+def fault(claim: Claim, context: Context) -> str | None:
+    return distortion(claim.text, claim.source.body)
 
 
 def distortion(text: str, source: str) -> str | None:

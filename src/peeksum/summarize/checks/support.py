@@ -1,142 +1,29 @@
-"""A lexical check that a sentence says only what its source does: the same numbers, names and words."""
+"""The checks that a sentence keeps to its passage's names, numbers, words and speakers."""
 
-import re
-import unicodedata
-from collections.abc import Callable
-from difflib import get_close_matches
-from functools import cached_property
-
-from peeksum.selection.terms import STOP_STEMS, WORD, content_stems, stem_words
+from peeksum.summarize.checks.protocol import Claim, Context
 
 # The least share of a sentence's content words that its passage must have. Set from people's summaries, which
 # paraphrase as PEGASUS does: see benchmarks/support.py.
 LEAST_OVERLAP = 0.3
-LEAST_OVERLAP_OF_A_COPY = 0.8  # for a model that copies, new words are a sign of invention
-
-_SCALE = r"%|percent|per cent|thousand|million|billion|trillion|bn|m"
-_NUMBER = re.compile(
-    rf"(?P<value>\d{{1,3}}(?:,\d{{3}})+(?!\d)(?:\.\d+)?|\d+(?:\.\d+)*|(?<![\w.)])\.\d+)"
-    rf"(?:[ -]?(?P<scale>{_SCALE})(?!\w))?",
-    re.IGNORECASE,
-)
-_SAME_SCALE = {"percent": "%", "per cent": "%", "bn": "billion", "m": "million"}
-_SMALL = "two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen seventeen"
-_LARGE = "eighteen nineteen twenty thirty forty fifty sixty seventy eighty ninety hundred thousand million billion"
-_NUMBER_WORDS = dict(
-    zip(f"{_SMALL} {_LARGE}".split(), [*range(2, 21), *range(30, 101, 10), 10**3, 10**6, 10**9], strict=True)
-)
-_MONTH = r"(Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)(?:uary|ruary|ch|il|e|y|ust|t|tember|ober|ember)?\b"
-_DATE = re.compile(rf"\b(?:{_MONTH}\.? (\d\d?)(?:st|nd|rd|th)?\b|(\d\d?)(?:st|nd|rd|th)? (?:of )?{_MONTH})")
-_OPENS_SENTENCE = re.compile(r"(?:^|[.!?:] |[\"“‘(])\W*$")
+_LEAST_OVERLAP_OF_A_COPY = 0.8  # for a model that copies, new words are a sign of invention
 
 
-class Source:
-    """A text against which sentences are checked."""
-
-    def __init__(self, text: str, is_common: Callable[[str], bool] | None = None) -> None:
-        """`is_common` tells an ordinary lower-case word from a name or a misspelling."""
-        self._text = _plain(text)
-        self._is_common = is_common
-        self._words = frozenset(WORD.findall(self._text.lower()))
-        self._stems = frozenset(stem_words(list(self._words)))
-
-    def unsupported(self, sentence: str) -> list[str]:
-        """The numbers, dates and names in `sentence` that the source lacks."""
-        sentence = _plain(sentence)
-        numbers = [match[0] for match in _NUMBER.finditer(sentence) if _quantity(match) not in self._quantities]
-        dates = [match[0] for match in _DATE.finditer(sentence) if _day(match) not in self._days]
-        words = [match[0] for match in WORD.finditer(sentence) if self._is_invented(match)]
-        return list(dict.fromkeys([*numbers, *dates, *words]))
-
-    def misspelt(self, sentence: str) -> list[str]:
-        """Words that are neither in the source nor common, but are a source word mangled, cut, or two fused."""
-        words = [word for word in WORD.findall(_plain(sentence).lower()) if len(word) > 3 and word.isalpha()]
-        return [word for word in words if not self._has(word) and not self._ordinary(word) and self._mangles(word)]
-
-    def overlap(self, sentence: str) -> float:
-        """The share of the sentence's content words that the source has."""
-        content = content_stems(_plain(sentence))
-        return len(content & self._stems) / len(content) if content else 1.0
-
-    def _is_invented(self, match: re.Match[str]) -> bool:
-        word, lowered = match[0], match[0].lower()
-        if lowered in self._words or word[0].isdigit():
-            return False
-        if lowered in _NUMBER_WORDS:
-            scales = {scale for _, scale in self._quantities}
-            return (str(_NUMBER_WORDS[lowered]), "") not in self._quantities and lowered not in scales
-        if word.islower() and word.isalpha():
-            return False
-        if not word.istitle() or not word.isalpha():  # an acronym or a code, which may only gain or lose a plural
-            return not {lowered + "s", lowered.removesuffix("s")} & self._words and word.lower() != word.upper()
-        if lowered in STOP_STEMS or {lowered + "s", lowered.removesuffix("s")} & self._words:
-            return False
-        if not _OPENS_SENTENCE.search(match.string[: match.start()]):
-            return True
-        # Any word has a capital here. It is a name if it is no ordinary word, or stands before another capital.
-        [stem] = stem_words([word])
-        if stem in STOP_STEMS or stem in self._stems:
-            return False
-        return bool(re.match(r"\.? [A-Z][a-z]", match.string[match.end() :])) or not self._ordinary(lowered)
-
-    def _has(self, word: str) -> bool:
-        return word in self._words or stem_words([word])[0] in self._stems
-
-    def _ordinary(self, word: str) -> bool:
-        if self._is_common is None:
-            return True
-        roots = {word, re.sub("(?:ies|ied|ily)$", "y", word)}
-        for ending in ("s", "es", "d", "ed", "ing", "ly"):
-            root = word.removesuffix(ending)
-            roots |= {root, root + "e", re.sub(r"(.)\1$", r"\1", root)} if root != word and len(root) > 2 else set()
-        return any(map(self._is_common, roots))
-
-    def _mangles(self, word: str) -> bool:
-        long = [other for other in self._words if len(other) > 3]
-        cuts = [(word[:cut], word[cut:]) for cut in range(2, len(word) - 1)]
-        return (
-            any(word in other or other[:5] == word[:5] for other in long)
-            or any(head in self._words and tail in self._words for head, tail in cuts)
-            or any(
-                any(other.startswith(head) for other in long) and any(other.endswith(tail) for other in long)
-                for head, tail in cuts
-                if min(len(head), len(tail)) > 3
-            )
-            or bool(get_close_matches(word, long, n=1, cutoff=0.8))
-        )
-
-    @cached_property
-    def _quantities(self) -> frozenset[tuple[str, str]]:
-        """Each number, bare and with its scale. In "5 to 7%", the scale serves both."""
-        found: set[tuple[str, str]] = set()
-        scale, following = "", len(self._text)
-        for match in reversed(list(_NUMBER.finditer(self._text))):
-            value, own = _quantity(match)
-            ranged = following - match.end() < 6 and self._text[match.end() : following].strip(" $") in _RANGE_WORDS
-            scale, following = own or (scale if ranged else ""), match.start()
-            found |= {(value, ""), (value, scale)}
-        return frozenset(found)
-
-    @cached_property
-    def _days(self) -> frozenset[tuple[str, int]]:
-        return frozenset(map(_day, _DATE.finditer(self._text)))
+def inventions(claim: Claim, context: Context) -> str | None:
+    source = claim.evidence.words
+    missing = source.unsupported(claim.text) or [
+        word for word in source.misspelt(claim.text) if word not in context.document_words
+    ]
+    return f"not in the source ({', '.join(missing)})" if missing else None
 
 
-_RANGE_WORDS = {"-", "–", "to", "and", "or"}
+def thin_overlap(claim: Claim, context: Context) -> str | None:
+    least = _LEAST_OVERLAP_OF_A_COPY if context.profile.copies else LEAST_OVERLAP
+    return "too little of it is in the source" if claim.evidence.words.overlap(claim.text) < least else None
 
 
-def _plain(text: str) -> str:
-    return " ".join(unicodedata.normalize("NFKC", text).split())
-
-
-def _quantity(match: re.Match[str]) -> tuple[str, str]:
-    """A number in one spelling (1,200.50 is 1200.5), and its scale."""
-    value = match["value"].replace(",", "")
-    if value.count(".") == 1:
-        value = value.rstrip("0").rstrip(".")
-    scale = (match["scale"] or "").lower()
-    return value.lstrip("0") or "0", _SAME_SCALE.get(scale, scale)
-
-
-def _day(match: re.Match[str]) -> tuple[str, int]:
-    return match[1] or match[4], int(match[2] or match[3])
+def mixed_speakers(claim: Claim, context: Context) -> str | None:
+    own = [sentence.body for sentence in claim.evidence.sentences if sentence.speaker == claim.source.speaker]
+    if len(own) == len(claim.evidence.sentences):
+        return None
+    written, read, said = map(context.language.content_stems, (claim.written, claim.evidence.text, " ".join(own)))
+    return "mixes two speakers' words" if len(written & read - said) > 1 else None

@@ -14,6 +14,7 @@ from peeksum.reading.limits import Limit
 from peeksum.storage import cache_folder
 
 FORMAT = 1
+KEY_VERSION = 2  # of the record that a key digests
 FILE_NAME = "passages.sqlite3"
 LIMIT = Limit("the passage cache", "PEEKSUM_MAX_CACHE_MB", 200)
 

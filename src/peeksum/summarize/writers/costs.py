@@ -14,9 +14,9 @@ _FEW, _MANY = 2, 8
 class Costs:
     """Seconds per encoded token, per decoder step, and per row of a step."""
 
-    def __init__(self, engine: Engine, tokenizer: ModelTokenizer, room: int) -> None:
+    def __init__(self, engine: Engine, tokenizer: ModelTokenizer, most_tokens: int) -> None:
         ids = tokenizer.encode(_PROBE)
-        short, long = tokenizer.wrap(ids[:4]), tokenizer.wrap(ids[: min(128, room)])
+        short, long = tokenizer.wrap(ids[:4]), tokenizer.wrap(ids[: min(128, most_tokens)])
 
         def seconds(source: list[int], rows: int, steps: int) -> float:
             began = time.perf_counter()

@@ -1,183 +1,185 @@
-"""The model at work: its tokenizer, its engine, and the cache of what it has written."""
+"""The writer for PEGASUS, BART, T5 and the like: a tokenizer, an engine, and the cache of what it has written."""
 
-import hashlib
 import math
 import re
 import time
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from functools import cached_property
+from dataclasses import replace
+from statistics import fmean
 
+from peeksum import format1
 from peeksum.chunking.counter import TokenCounter
 from peeksum.chunking.tokenizer import ModelTokenizer
 from peeksum.errors import ConfigError
-from peeksum.language.sentences import sentence_spans
 from peeksum.models.card import ModelCard
-from peeksum.models.engines.protocol import Decoding, Stop, Tokens
-from peeksum.models.fallback import choose_model
+from peeksum.models.engines.protocol import Decoding, Tokens
+from peeksum.models.engines.table import BEAMS, BIAS, NO_REPEATS
 from peeksum.models.loading import load_engine
 from peeksum.selection.passages import Sizes
+from peeksum.storage import digest
 from peeksum.summarize.schema import PipelineConfig
-from peeksum.summarize.writers.cache import PassageCache
+from peeksum.summarize.writers.cache import KEY_VERSION, PassageCache
 from peeksum.summarize.writers.costs import Costs
-from peeksum.summarize.writers.spellings import bias_sequences
+from peeksum.summarize.writers.protocol import UNKNOWN, Request, Task, Written
+from peeksum.summarize.writers.spellings import ban_sequences, bias_sequences, written_as
+from peeksum.summarize.writers.stopping import is_plainly_over, stopping_rule
 
-UNKNOWN = "\ufffd"
 _SHORT_PASSAGES = Sizes(least=20, target=40, most=200)
 _MEDIUM_PASSAGES = Sizes(least=40, target=120, most=300)
 _SAFE_PASSAGES = Sizes(least=150, target=200, most=400)  # PEGASUS answers less with boilerplate
-_ENOUGH = 18  # tokens of output from a short passage
-_LOOP = 12  # this many tokens, twice, are a model going round in circles
-_PLAINLY_OVER = re.compile(r" (?!approx|dept|resp|subsp)[a-z]{4,}\.$")
-_SENTENCE_END = re.compile(r"[.!?][\"”')]?\s+\S+$")
+_SHORT_OUTPUT = 18  # tokens from a short passage
+_FIELD = re.compile(r"\{(text|query|words|language)\}")
 
 
-@dataclass(frozen=True)
-class Request:
-    """One passage to decode."""
+class Seq2SeqWriter:
+    """Summarizes each passage by itself."""
 
-    source: Tokens
-    decoding: Decoding
-    enough: int | None = None  # stop at the first sentence that ends after this many tokens
-    until: float = math.inf  # stop at this reading of `time.perf_counter`
-
-
-@dataclass(frozen=True)
-class Written:
-    """The answer to a `Request`. `seconds` is its share of its batch, and 0 if it came from the cache."""
-
-    tokens: Tokens
-    seconds: float = 0.0
-
-
-class Writer:
-    """Turns passages into tokens, and tokens into text."""
-
-    def __init__(self, config: PipelineConfig) -> None:
-        name, folder, notice = choose_model(config.model.name, config.model.fallback, weights=True)
-        self.card = card = ModelCard.read(name, folder)
-        settings = config.generate
+    def __init__(self, card: ModelCard, config: PipelineConfig) -> None:
+        self.name, self.profile, self._card = card.name, card.profile, card
+        settings, self._tokens = config.generate, config.passages.tokens
         longest = card.output_window - len(card.forced_start) - 1
         if (asked := max(settings.max_new_tokens or 0, settings.min_new_tokens)) > longest:
-            raise ConfigError(f"`generate`: {name} cannot write {asked} new tokens. Ask for {longest} or fewer.")
-        self.tokenizer = ModelTokenizer.load(folder)
-        self.counter = TokenCounter.from_tokenizer(self.tokenizer)
+            raise ConfigError(f"`generate`: {card.name} cannot write {asked} new tokens. Ask for {longest} or fewer.")
+        self._tokenizer = ModelTokenizer.load(card.folder)
+        self.counter = TokenCounter.from_tokenizer(self._tokenizer)
         prompt = card.prompt if settings.prompt is None else settings.prompt
-        before, _, self._after = prompt.partition("{text}")
-        self._before = before + " " if before.strip() == before != "" and "{text}" not in prompt else before
-        # A few tokens are kept spare, since the prompt and the passage may be tokenized differently where they meet.
-        self.room = card.window - len(self.encode("")) - (4 if prompt else 0)
-        if self.room < 16:
-            raise ConfigError(f"`generate.prompt`: leaves no room in {name}'s {card.window} tokens. Shorten it.")
-        self.decoding = Decoding(
+        self._prompt = prompt if "{text}" in prompt else prompt + " " * (prompt.strip() == prompt != "") + "{text}"
+        if (most := self._room(self._prompt.replace("{text}", ""))) < 16:
+            raise ConfigError(f"`generate.prompt`: leaves no room in {card.name}'s {card.window} tokens. Shorten it.")
+        if self._tokens and self._tokens > most:
+            raise ConfigError(f"`passages.tokens`: {card.name} has room for {most} at most. Lower it.")
+        self._decoding = decoding = Decoding(
             beams=settings.beams,
             min_new_tokens=settings.min_new_tokens,
             max_new_tokens=settings.max_new_tokens or max(min(card.longest_output, longest), settings.min_new_tokens),
             length_penalty=card.length_penalty if settings.length_penalty is None else settings.length_penalty,
             no_repeat_ngram_size=settings.no_repeat_ngram_size,
-            bias=tuple(bias_sequences(self.tokenizer, config.constraints.bias)),
+            bias=tuple(bias_sequences(self._tokenizer, config.constraints.bias)),
         )
         # Only greedy decoding can be stopped at the end of a sentence, and a short passage needs that.
-        short = card.copies and config.passages.method == "select" and settings.beams == 1
-        usual = _SHORT_PASSAGES if short else _MEDIUM_PASSAGES if card.copies else _SAFE_PASSAGES
-        self.sizes = self._sizes(usual, config.passages.tokens)
-        self.enough = max(_ENOUGH, settings.min_new_tokens) if short and not config.passages.tokens else None
-        bias, bulk = bool(self.decoding.bias), config.passages.method == "split"
-        self.engine, warnings = load_engine(card, config.model, settings.batch_size, bias=bias, bulk=bulk)
-        self.warnings = [notice, *warnings] if notice else warnings
-        self.cache = PassageCache() if config.cache else None
+        short = card.profile.copies and config.passages.method == "select" and settings.beams == 1
+        self._sizes = _SHORT_PASSAGES if short else _MEDIUM_PASSAGES if card.profile.copies else _SAFE_PASSAGES
+        self._stop_after = max(_SHORT_OUTPUT, settings.min_new_tokens) if short and not self._tokens else None
+        hooks = {BEAMS: decoding.beams > 1, NO_REPEATS: decoding.no_repeat_ngram_size, BIAS: decoding.bias}
+        self.engine, self.warnings = load_engine(
+            card,
+            config.model,
+            settings.batch_size,
+            needs=[hook for hook, used in hooks.items() if used],
+            long_passages=config.passages.method == "split",
+        )
+        self.engine_name, self.batch_rows = self.engine.name, 32 if self.engine.device == "cpu" else 256
+        self._cache = PassageCache() if config.cache else None
+        self._format1_revision = card.format1_revision
+        self._costs = Costs(self.engine, self._tokenizer, most) if config.deadline else None
 
-    @cached_property
-    def costs(self) -> Costs:
-        """What decoding costs on this machine, measured on first use."""
-        return Costs(self.engine, self.tokenizer, self.room)
+    def max_passage_tokens(self, task: Task) -> int:
+        return self._room(self._prompted("", task))
 
-    @property
-    def typical_output(self) -> int:
-        """The tokens to expect from one passage."""
-        typical = self.enough + 12 if self.enough else min(self.card.typical_output, self.sizes.target * 3 // 4)
-        return min(max(typical, self.decoding.min_new_tokens), self.decoding.max_new_tokens)
+    def passage_sizes(self, task: Task) -> Sizes:
+        usual, tokens, most = self._sizes, self._tokens, self.max_passage_tokens(task)
+        sizes = Sizes(min(usual.least, tokens // 2), tokens * 4 // 5, tokens) if tokens else usual
+        return Sizes(min(sizes.least, most // 2), min(sizes.target, most * 4 // 5), min(sizes.most, most))
 
-    def encode(self, passage: str) -> Tokens:
-        """The ids that the model receives: prompt, passage and special tokens."""
-        return tuple(self.tokenizer.wrap(self.tokenizer.encode(self._before + passage + self._after)))
-
-    def decode(self, tokens: Sequence[int]) -> str:
-        """The text of `tokens`. Where the model wrote its unknown token, a mark shows that something is missing."""
-        hidden = self.tokenizer.special_ids - {self.tokenizer.unknown_id}
-        text = self.tokenizer.raw.decode([token for token in tokens if token not in hidden], skip_special_tokens=False)
-        if (unknown := self.tokenizer.unknown_id) is not None and unknown in tokens:
-            text = text.replace(self.tokenizer.id_to_token(unknown) or UNKNOWN, UNKNOWN)
-        return " ".join(text.replace("<n>", " ").split())
-
-    def ends_whole(self, tokens: Tokens) -> bool:
-        """Whether an output ends with a finished sentence. One that was cut at "3." only seems to."""
-        return tokens[-1:] == (self.card.end,) or bool(_PLAINLY_OVER.search(self.decode(tokens[-5:])))
+    def typical_output(self, task: Task) -> int:
+        typical = min(self._card.typical_output, self.passage_sizes(task).target * 3 // 4)
+        typical = self._stop_after + 12 if self._stop_after else typical
+        return min(max(typical, self._decoding.min_new_tokens), self._decoding.max_new_tokens)
 
     def is_common(self, word: str) -> bool:
-        """Whether the vocabulary has `word` whole, which makes it the nearest thing to a dictionary."""
-        return len(self.tokenizer.encode(" " + word)) == 1
+        """A vocabulary is the nearest thing to a dictionary: it has the ordinary words whole."""
+        return len(self._tokenizer.encode(" " + word)) == 1
 
-    def request(self, passage: str, suppress: Sequence[Tokens], until: float) -> Request:
-        """A request to summarize `passage` without completing any sequence in `suppress`."""
-        decoding = replace(self.decoding, suppress=tuple(sorted(set(suppress) - {()})))
-        return Request(self.encode(passage), decoding, self.enough, until)
+    def count_unknown(self, words: Sequence[str]) -> int:
+        return sum(self._tokenizer.unknown_id in ids for ids in self._tokenizer.encode_batch(words))
+
+    def take_warnings(self) -> list[str]:
+        return self._cache.take_warnings() if self._cache else []
+
+    def affordable(self, requests: Sequence[Request], seconds: float) -> int:
+        """Beam search cannot be interrupted, so it is planned at full length."""
+        costs = self._costs = self._costs or Costs(self.engine, self._tokenizer, self._room(""))
+        beams, lengths = self._decoding.beams, [len(self._encode(request)) for request in requests]
+        steps = self._decoding.max_new_tokens if beams > 1 else round(self.typical_output(requests[0].task) * 1.2)
+        return sum(costs.predict(lengths[: at + 1], steps, beams) * 1.1 <= seconds for at in range(len(lengths)))
 
     def write(self, requests: Sequence[Request]) -> list[Written]:
-        """Answer from the cache where possible, and otherwise in as few batches as the settings allow."""
-        keys = {request: self._key(request) for request in requests} if self.cache else {}
-        cached = self.cache.get(list(keys.values())) if self.cache else {}
-        answers = {request: Written(cached[key]) for request, key in keys.items() if key in cached}
+        """Answer in as few batches as the settings allow."""
         groups: dict[Request, list[Request]] = defaultdict(list)
         for request in dict.fromkeys(requests):
-            if request not in answers:
-                groups[replace(request, source=())].append(request)
+            groups[replace(request, passage="", task=Task(None, 0, request.task.language))].append(request)
+        answers: dict[Request, Written] = {}
         for shared, group in groups.items():
             began = time.perf_counter()
-            outputs = self.engine.generate([request.source for request in group], shared.decoding, self._stop(shared))
-            ended = time.perf_counter()
-            work = {request: len(request.source) + len(out) for request, out in zip(group, outputs, strict=True)}
-            pace = (ended - began) / sum(work.values())
-            answers |= {
-                request: Written(out, work[request] * pace) for request, out in zip(group, outputs, strict=True)
-            }
-            if self.cache and ended < shared.until:  # what a deadline cut short is not the model's answer
-                self.cache.put({keys[request]: answers[request].tokens for request in group})
+            sources, decoding = [self._encode(request) for request in group], self._steered(shared)
+            tokenizing = (time.perf_counter() - began) / len(group)
+            outputs = self._outputs([one for one in sources if len(one) <= self._card.window], decoding, shared)
+            for request, source in zip(group, sources, strict=True):
+                if source not in outputs:
+                    answers[request] = Written("", "too long")
+                    continue
+                tokens, seconds = outputs[source]
+                whole = tokens[-1:] == (self._card.end,) or is_plainly_over(tokens, self._decode)
+                text = self._decode(tokens)
+                answers[request] = Written(
+                    text, "finished" if whole else "cut", tokens, len(source), seconds, tokenizing
+                )
         return [answers[request] for request in requests]
 
-    def _key(self, request: Request) -> str:
-        engine = self.engine
-        parts = (self.card.revision, engine.name, engine.precision, engine.device, replace(request, until=math.inf))
-        return hashlib.sha256(repr(parts).encode()).hexdigest()
-
-    def _stop(self, request: Request) -> Stop:
-        def stop(tokens: list[int]) -> bool:
-            if time.perf_counter() >= request.until:
-                return True
-            if len(tokens) <= request.decoding.min_new_tokens:
-                return False
-            tail = tokens[-_LOOP:]
-            if any(
-                tokens[at : at + _LOOP] == tail for at in range(len(tokens) - 2 * _LOOP + 1) if tokens[at] == tail[0]
-            ):
-                return True
-            if not request.enough or len(tokens) < request.enough:
-                return False
-            ending = self.decode(tokens[-5:])
-            if _PLAINLY_OVER.search(ending):
-                return True
-            # A full stop may close "U.S", and then a sentence is known to be over only when the next has begun.
-            return bool(_SENTENCE_END.search(ending)) and (
-                len(sentence_spans(self.decode(tokens))) > len(sentence_spans(self.decode(tokens[:-1])))
-            )
-
-        return stop
-
-    def _sizes(self, usual: Sizes, tokens: int | None) -> Sizes:
-        if tokens and tokens > self.room:
-            raise ConfigError(f"`passages.tokens`: {self.card.name} has room for {self.room} at most. Lower it.")
-        sizes = Sizes(min(usual.least, tokens // 2), tokens * 4 // 5, tokens) if tokens else usual
-        return Sizes(
-            min(sizes.least, self.room // 2), min(sizes.target, self.room * 4 // 5), min(sizes.most, self.room)
+    def _outputs(
+        self, sources: list[Tokens], decoding: Decoding, shared: Request
+    ) -> dict[Tokens, tuple[Tokens, float]]:
+        """For each source, its tokens and its share of the time: from the cache, or else from the engine."""
+        keys = {source: self._keys(source, decoding) for source in sources} if self._cache else {}
+        stored = self._cache.get([key for pair in keys.values() for key in pair]) if self._cache else {}
+        outputs = {source: (stored[key], 0.0) for source, pair in keys.items() for key in pair if key in stored}
+        if not (fresh := [source for source in dict.fromkeys(sources) if source not in outputs]):
+            return outputs
+        stop = stopping_rule(
+            self._decode, shared.task.language, decoding.min_new_tokens, self._stop_after, shared.until
         )
+        began = time.perf_counter()
+        written = dict(zip(fresh, self.engine.generate(fresh, decoding, stop), strict=True))
+        ended = time.perf_counter()
+        if self._cache and ended < shared.until:  # what a deadline cut short is not the model's answer
+            self._cache.put({keys[source][0]: tokens for source, tokens in written.items()})
+        if self._costs and shared.until < math.inf and decoding.beams == 1:
+            steps = round(fmean(map(len, written.values())) * 1.2)
+            self._costs.learn(self._costs.predict(list(map(len, fresh)), steps, 1), ended - began)
+        pace = (ended - began) / sum(len(source) + len(tokens) for source, tokens in written.items())
+        return outputs | {source: (tokens, (len(source) + len(tokens)) * pace) for source, tokens in written.items()}
+
+    def _keys(self, source: Tokens, decoding: Decoding) -> tuple[str, str]:
+        """A passage's key in the cache, and the one that release 0.1.0 gave it. Defaults are left out."""
+        engine = (self.engine.name, self.engine.precision, self.engine.device)
+        chosen = {name: value for name, value in vars(decoding).items() if value != getattr(Decoding, name)}
+        return (
+            digest(KEY_VERSION, self._card.revision, engine, source, chosen, self._stop_after),
+            format1.passage_key((self._format1_revision, *engine), source, decoding, self._stop_after),
+        )
+
+    def _steered(self, request: Request) -> Decoding:
+        leaked = [written_as(self._tokenizer, written.tokens, offence) for written, offence in request.leaks]
+        suppress = {*ban_sequences(self._tokenizer, request.avoid), *leaked} - {()}
+        return replace(self._decoding, suppress=tuple(sorted(suppress)))
+
+    def _prompted(self, passage: str, task: Task) -> str:
+        values = {"text": passage, "query": task.query or "", "words": str(task.words), "language": task.language.name}
+        return _FIELD.sub(lambda field: values[field[1]], self._prompt)
+
+    def _room(self, prompt: str) -> int:
+        """A few tokens are spare, since the prompt and the passage may be tokenized differently where they meet."""
+        return self._card.window - len(self._tokenizer.wrap(self._tokenizer.encode(prompt))) - (4 if prompt else 0)
+
+    def _encode(self, request: Request) -> Tokens:
+        return tuple(self._tokenizer.wrap(self._tokenizer.encode(self._prompted(request.passage, request.task))))
+
+    def _decode(self, tokens: Sequence[int]) -> str:
+        """The text of `tokens`. Where the model wrote its unknown token, a mark shows that something is missing."""
+        tokenizer = self._tokenizer
+        hidden = tokenizer.special_ids - {tokenizer.unknown_id}
+        text = tokenizer.raw.decode([token for token in tokens if token not in hidden], skip_special_tokens=False)
+        if (unknown := tokenizer.unknown_id) is not None and unknown in tokens:
+            text = text.replace(tokenizer.id_to_token(unknown) or UNKNOWN, UNKNOWN)
+        return " ".join(text.replace("<n>", " ").split())

@@ -29,7 +29,7 @@ def ban_sequences(tokenizer: ModelTokenizer, phrases: Iterable[str]) -> list[Tok
     """Sequences to suppress so that the phrases are not written."""
     plain = [phrase.rstrip("*") for phrase in phrases]
     found = (ids for phrase in plain if "*" not in phrase for ids in spellings(tokenizer, phrase))
-    return [_before_it_is_too_late(tokenizer, ids) for ids in found]
+    return [_into_last_word(tokenizer, ids) for ids in found]
 
 
 def bias_sequences(tokenizer: ModelTokenizer, bias: Mapping[str, float]) -> list[tuple[Tokens, float]]:
@@ -46,10 +46,10 @@ def written_as(tokenizer: ModelTokenizer, output: Tokens, offence: str) -> Token
 
     end = next((end for end in range(1, len(output) + 1) if holds(output[:end])), 0)
     start = next((start for start in reversed(range(end)) if holds(output[start:end])), 0)
-    return _before_it_is_too_late(tokenizer, output[start:end], letters=2)
+    return _into_last_word(tokenizer, output[start:end], letters=2)
 
 
-def _before_it_is_too_late(tokenizer: ModelTokenizer, ids: Tokens, letters: int = _TELLING_LETTERS) -> Tokens:
+def _into_last_word(tokenizer: ModelTokenizer, ids: Tokens, letters: int = _TELLING_LETTERS) -> Tokens:
     """`ids` up to the first few letters of the last word. Stopped any later, a model finishes the word misspelt."""
     words = tokenizer.decode(ids).split()
     for end in range(1, len(ids)):

@@ -1,27 +1,29 @@
 """One document, made ready to summarize."""
 
-import re
 from dataclasses import dataclass
 from functools import cached_property
 
-from peeksum.chunking.tokenizer import ModelTokenizer
-from peeksum.language.wording import count_words
+from peeksum.language import ENGLISH, Language
+from peeksum.language.words import WORD, count_words
 from peeksum.reading.document import Document
 from peeksum.selection.choice import Budget, Candidate, source_candidates
 from peeksum.selection.prose import Sentence
 from peeksum.selection.selectors import Relevance
-from peeksum.selection.terms import STOP_STEMS, WORD, stems
 from peeksum.summarize.checks.bans import Bans
+from peeksum.summarize.writers.protocol import Writer
 
 _SAMPLES = 60
-_PLAINLY_ENGLISH = frozenset(stems("the and of to that with for this it you have are from which he she they not be"))
+_PLAINLY_ENGLISH = frozenset(
+    ENGLISH.stems("the and of to that with for this it you have are from which he she they not be")
+)
 
 
 @dataclass(frozen=True)
-class Material:
+class PreparedDocument:
     """The sentences, what they are worth, and what the summary may hold."""
 
     document: Document
+    language: Language
     sentences: list[Sentence]
     relevance: Relevance
     budget: Budget
@@ -43,11 +45,6 @@ class Material:
         """Sentences from all over the document."""
         return " ".join(sentence.body for sentence in self.sentences[:: len(self.sentences) // _SAMPLES + 1])
 
-    @property
-    def is_rows(self) -> bool:
-        """Whether the sentences are rows of a table or list, standing in for prose. No model can summarize those."""
-        return not self.document.has_prose
-
     def prose_fits(self) -> bool:
         """Whether all of the prose is within the budget, so that there is nothing to shorten."""
         if self.budget.sentences:
@@ -56,14 +53,13 @@ class Material:
 
     def seems_english(self) -> bool:
         """English prose cannot go far without its commonest words."""
-        words = [stem for stem in stems(self.sample) if not stem[0].isdigit()]
+        words = [stem for stem in ENGLISH.stems(self.sample) if not stem[0].isdigit()]
         return len(words) < 30 or (
             sum(word in _PLAINLY_ENGLISH for word in words) >= 0.04 * len(words)
-            and sum(word in STOP_STEMS for word in words) >= 0.12 * len(words)
+            and sum(word in ENGLISH.stop_stems for word in words) >= 0.12 * len(words)
         )
 
-    def unknown_share(self, tokenizer: ModelTokenizer) -> float:
-        """The share of the document's words for which the vocabulary has only its unknown token."""
+    def unknown_share(self, writer: Writer) -> float:
+        """The share of the document's words that the writer cannot read."""
         words = WORD.findall(self.sample)
-        foreign = [word for word in words if re.search(r"[^\x00-\x7f]", word)]
-        return sum(tokenizer.unknown_id in ids for ids in tokenizer.encode_batch(foreign)) / max(len(words), 1)
+        return writer.count_unknown([word for word in words if not word.isascii()]) / max(len(words), 1)

@@ -1,9 +1,16 @@
-"""What makes a sentence readable away from its document: no fillers, no debris, nothing that it leans on."""
+"""English, and what makes its sentences readable away from their document: no fillers, debris or loose pronouns."""
 
 import re
 
-IDEOGRAPHS = "\u3040-\u30ff\u3400-\u9fff"
-_IDEOGRAPH = re.compile(f"[{IDEOGRAPHS}]")
+from peeksum.language.language import Language
+from peeksum.language.words import IDEOGRAPH, capitalized, count_words
+
+_STOP_WORDS = """a about above after again all also am an and any are as at be because been before being below between
+both but by can could d did do does doing don down during each few for from further had has have having he her here
+hers him his how i if in into is it its just ll m may me might more most must my no nor not now of off on once only or
+other our out over own re s said same says shall she should so some such t than that the their them then there these
+they this those through to too under until up us ve very was we were what when where which while who whom why will with
+would you your"""
 _CLOSERS = "\"'”’»)]"
 _ENDING = re.compile(rf"[.!?…。！？؟।][{re.escape(_CLOSERS)}」]*$")
 _CUT_OFF = re.compile(
@@ -78,72 +85,53 @@ _POINTING = re.compile(
     r" (?:they|their|them|he|his|him|she|her|this (?:is|was))\b"
 )
 _SMALL_WORDS = frozenset({"a", "an", "and", "for", "in", "of", "on", "the", "to"})
-_TAG_LINE = re.compile(
-    r"\b(?:CNN|BBC|Daily ?Mail|Mail ?Online|iReport|Samaritans|Newsquiz|Prevention Lifeline|click here|back to the page"
-    r"|follow us|scroll down|for (?:confidential support|more information)|letters from African|media playback"
-    r"|playback is unsupported|(?:images|photos?|pictures) (?:are )?(?:copyrighted|courtesy))|\.com\b",
-    re.IGNORECASE,
-)
 
 
-def count_words(text: str) -> int:
-    """Words between spaces. In scripts that have no spaces, two characters make a word."""
-    return len(text.split()) + (0 if text.isascii() else len(_IDEOGRAPH.findall(text)) // 2)
+class English(Language):
+    """The language for which peeksum has the most rules."""
 
+    def without_citations(self, text: str) -> str:
+        if "[" not in text and "(" not in text:
+            return text
+        return _CITATION.sub(lambda match: match[0] if _is_date(match[0]) else "", text)
 
-def without_citations(text: str) -> str:
-    """`text` without the marks that point at a reference list, figure or table."""
-    if "[" not in text and "(" not in text:
-        return text
-    return _CITATION.sub(lambda match: match[0] if _is_date(match[0]) else "", text)
+    def without_fillers(self, text: str) -> str:
+        text = " ".join(_FALSE_START.sub("", _FILLER.sub("", text)).split())
+        text = _WARM_UP.sub("", _STUTTER.sub(r"\1", text.lstrip(",. ")))
+        return capitalized(re.sub(r",? ?([.?!])$", r"\1", text.replace(" - ", "-")))
+
+    def without_connective(self, text: str) -> str:
+        bare = _CONNECTIVE.sub("", _CONNECTIVE.sub("", text))
+        return text if bare == text else capitalized(bare)
+
+    def needs_previous_sentence(self, text: str) -> bool:
+        bare = self.without_connective(text.lstrip('"“'))
+        return bool(_LEANING.match(bare) or _POINTING.match(bare))
+
+    def is_statement(self, text: str) -> bool:
+        first = text.lstrip("\"'“‘([").partition(" ")[0]
+        return (
+            count_words(text) >= 4
+            and _is_finished(text)
+            and (first[:1].isalnum() or first[:1] in "$€£¿¡`")
+            and not (first.rstrip(",").isalpha() and first.islower())
+            and text.count("(") == text.count(")")
+            and sum(map(str.isalpha, text)) >= 0.55 * len(text)
+            and not _DEBRIS.search(text)
+            and not _is_title(text)
+        )
+
+    def is_fluent(self, speech: str) -> bool:
+        return count_words(speech) >= 7 and not _RESTART.search(speech)
 
 
 def _is_date(bracketed: str) -> bool:
     return bool(re.search(r"(?:uary|March|April|May|June|July|August|ber),? \d", bracketed))
 
 
-def without_fillers(text: str) -> str:
-    """Speech as it would be minuted: no hesitations, stutters or warm-up words."""
-    text = " ".join(_FALSE_START.sub("", _FILLER.sub("", text)).split())
-    text = _WARM_UP.sub("", _STUTTER.sub(r"\1", text.lstrip(",. ")))
-    return capitalized(re.sub(r",? ?([.?!])$", r"\1", text.replace(" - ", "-")))
-
-
-def without_connective(text: str) -> str:
-    """`text` without an opening "However," or the like, which needs the sentence before."""
-    bare = _CONNECTIVE.sub("", _CONNECTIVE.sub("", text))
-    return text if bare == text else capitalized(bare)
-
-
-def capitalized(text: str) -> str:
-    """`text` with a capital, unless it opens with a term such as mRNA or p53."""
-    return text[0].upper() + text[1:] if re.match(r"[^\W\d]+(?!\w)", text) and text.split()[0].islower() else text
-
-
-def leans_back(text: str) -> bool:
-    """Whether the sentence has a word, early on, that stands for something in the one before."""
-    bare = without_connective(text.lstrip('"“'))
-    return bool(_LEANING.match(bare) or _POINTING.match(bare))
-
-
-def is_finished(text: str) -> bool:
+def _is_finished(text: str) -> bool:
     """Whether `text` ends as a sentence does."""
     return bool(_ENDING.search(text[-6:])) and not _CUT_OFF.search(text[-16:])
-
-
-def is_statement(text: str) -> bool:
-    """Whether `text` is a whole sentence of prose, and not a fragment, a pointer or a row of figures."""
-    first = text.lstrip("\"'“‘([").partition(" ")[0]
-    return (
-        count_words(text) >= 4
-        and is_finished(text)
-        and (first[:1].isalnum() or first[:1] in "$€£¿¡`")
-        and not (first.rstrip(",").isalpha() and first.islower())
-        and text.count("(") == text.count(")")
-        and sum(map(str.isalpha, text)) >= 0.55 * len(text)
-        and not _DEBRIS.search(text)
-        and not _is_title(text)
-    )
 
 
 def _is_title(text: str) -> bool:
@@ -152,15 +140,8 @@ def _is_title(text: str) -> bool:
     return (
         words[0].istitle()
         and all(word in _SMALL_WORDS or word[0].isupper() or not word[0].isalpha() for word in words)
-        and not _IDEOGRAPH.search(text)
+        and not IDEOGRAPH.search(text)
     )
 
 
-def is_fluent(speech: str) -> bool:
-    """Whether a spoken sentence is long enough to say something, and gets there without starting again."""
-    return count_words(speech) >= 7 and not _RESTART.search(speech)
-
-
-def tag_lines(text: str) -> set[str]:
-    """The phrases in `text` that a model learned from the furniture of news sites."""
-    return {phrase.lower() for phrase in _TAG_LINE.findall(text)}
+ENGLISH = English("en", "English", stemmer="porter", stop_words=_STOP_WORDS)

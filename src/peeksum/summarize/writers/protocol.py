@@ -1,0 +1,80 @@
+"""What a writer is: passages and a task in, text out."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal, Protocol
+
+from peeksum.chunking.counter import TokenCounter
+from peeksum.language import Language
+from peeksum.models.profiles import Profile
+from peeksum.selection.passages import Sizes
+
+UNKNOWN = "\ufffd"  # stands in a writer's text for what its vocabulary lacks
+
+
+@dataclass(frozen=True)
+class Task:
+    """What the whole summary is for."""
+
+    query: str | None
+    words: int
+    language: Language
+
+
+@dataclass(frozen=True)
+class Written:
+    """The answer to a `Request`. Its times are its share of its batch, and `seconds` is 0 if it was in the cache."""
+
+    text: str
+    stop: Literal["finished", "cut", "too long"]  # after a whole sentence; in one; the request did not fit
+    tokens: tuple[int, ...] = ()
+    tokens_read: int = 0
+    seconds: float = 0.0
+    tokenizing: float = 0.0
+
+
+@dataclass(frozen=True)
+class Request:
+    """One passage to summarize."""
+
+    passage: str
+    task: Task
+    avoid: tuple[str, ...] = ()  # banned phrases
+    leaks: tuple[tuple[Written, str], ...] = ()  # earlier answers, each with a banned stretch that it let through
+    until: float = math.inf  # stop at this reading of `time.perf_counter`
+
+
+class Writer(Protocol):
+    """A model at work."""
+
+    name: str
+    engine_name: str
+    profile: Profile
+    counter: TokenCounter
+    warnings: list[str]  # that hold for every summary
+    batch_rows: int  # requests worth gathering before it writes
+
+    def write(self, requests: Sequence[Request]) -> list[Written]:
+        """An answer to each request."""
+
+    def max_passage_tokens(self, task: Task) -> int:
+        """The longest passage that fits beside the prompt."""
+
+    def passage_sizes(self, task: Task) -> Sizes:
+        """The passages that it does best on."""
+
+    def typical_output(self, task: Task) -> int:
+        """The tokens to expect from one such passage."""
+
+    def affordable(self, requests: Sequence[Request], seconds: float) -> int:
+        """How many of the first requests it can answer in the time."""
+
+    def is_common(self, word: str) -> bool:
+        """Whether `word`, in lower case, is an ordinary word to this model."""
+
+    def count_unknown(self, words: Sequence[str]) -> int:
+        """How many of `words` it cannot read."""
+
+    def take_warnings(self) -> list[str]:
+        """What has gone wrong since the last call."""
