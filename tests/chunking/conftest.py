@@ -49,10 +49,10 @@ def twin(request, monkeypatch):
 
 
 @pytest.fixture(scope="session")
-def small_ranks(tmp_path_factory):
+def small_ranks(tmp_path_factory, awkward):
     """A rank file of random tokens. Many can be reached by several merges, and some by none."""
     rng = random.Random(0)
-    text = "".join(awkward_strings(300, seed=0)).encode()
+    text = "".join(awkward(300, seed=0)).encode()
     starts = (rng.randrange(len(text) - 8) for _ in range(20_000))
     tokens = dict.fromkeys(
         [*(bytes([byte]) for byte in range(256)), *(text[at : at + rng.randint(2, 7)] for at in starts)]
@@ -94,12 +94,12 @@ def untrained(kind):
 
 
 @pytest.fixture(scope="session")
-def trained(tmp_path_factory, prose):
+def trained(tmp_path_factory, prose, awkward):
     """The folder of a small tokenizer of each kind."""
     folders = {}
     for kind in ("llama", "qwen", "unigram"):
         tokenizer, trainer = untrained(kind)
-        tokenizer.train_from_iterator([prose, *awkward_strings(300, seed=0)], trainer)
+        tokenizer.train_from_iterator([prose, *awkward(300, seed=0)], trainer)
         tokenizer.post_processor = processors.TemplateProcessing(single="$A </s>", special_tokens=[("</s>", 0)])
         folders[kind] = tmp_path_factory.mktemp(kind)
         tokenizer.save(str(folders[kind] / "tokenizer.json"))
