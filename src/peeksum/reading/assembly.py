@@ -28,7 +28,7 @@ def assemble(parts: Iterable[Part], name: str, warnings: Sequence[str] = ()) -> 
     for part in parts:
         if not part.text.strip():
             continue
-        label = f"{part.speaker}: " if part.speaker else ""
+        label = (f"{part.speaker}: " if part.speaker else "") + part.label
         part.start = size + len(label)
         for offset, number in part.pages:
             if not pages or pages[-1][1] != number:

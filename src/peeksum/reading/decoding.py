@@ -4,13 +4,22 @@ import codecs
 import io
 import re
 from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from typing import BinaryIO
 
 from peeksum.errors import InputError
 from peeksum.reading import limits
+from peeksum.reading.options import ReadOptions
 
 SAMPLE_BYTES = 1 << 20
 _DEBRIS = re.compile(r"\x1b\[[\d;]*[mK]|[\0\x1a]")
+
+
+@dataclass(frozen=True)
+class Decoded:
+    text: str
+    warnings: tuple[str, ...] = ()  # for the document
+    guessed: str | None = None  # the encoding, if it was neither Unicode nor given
 
 
 def encoding_of(data: bytes, name: str) -> str:
@@ -25,19 +34,26 @@ def encoding_of(data: bytes, name: str) -> str:
     return found
 
 
-def decode(data: bytes, name: str) -> str:
+def decode(data: bytes, options: ReadOptions) -> Decoded:
     """The text of a whole file, without its byte-order mark."""
+    name = options.name
     limits.TEXT.check(len(data), name)
-    encoding = encoding_of(data, name)
+    encoding = options.encoding or encoding_of(data, name)
     try:
-        return data.decode(encoding).removeprefix("\ufeff")
+        text = data.decode(encoding).removeprefix("\ufeff")
     except UnicodeDecodeError as error:
         raise InputError(f"{name}: byte {error.start} is not valid {encoding}; save the file again as UTF-8") from None
+    if options.encoding or encoding.lower().startswith(("utf", "ascii")) or text.isascii():
+        return Decoded(text)
+    return Decoded(
+        text, (f"the text is not Unicode and was read as {encoding}; if that is wrong, give --encoding",), encoding
+    )
 
 
-def decode_document(data: bytes, name: str) -> str:
+def decode_document(data: bytes, options: ReadOptions) -> Decoded:
     """`decode`, with LF line ends, and without the colour codes and NUL padding that programs leave in their output."""
-    return _DEBRIS.sub("", decode(data, name).replace("\r\n", "\n").replace("\r", "\n"))
+    decoded = decode(data, options)
+    return replace(decoded, text=_DEBRIS.sub("", decoded.text.replace("\r\n", "\n").replace("\r", "\n")))
 
 
 def decode_lines(stream: BinaryIO, name: str, head: bytes = b"") -> Iterator[str]:

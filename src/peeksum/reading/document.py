@@ -32,6 +32,7 @@ class Document:
     warnings: tuple[str, ...] = ()
     seconds: float = 0.0  # spent reading
     has_prose: bool = True  # if not, the `prose` blocks are the opening rows of a table or list
+    language: str | None = None  # the code that the user gave
 
     def page_at(self, offset: int) -> int | None:
         """The page on which `offset` lies, if the document has pages."""

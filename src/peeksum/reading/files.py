@@ -36,7 +36,7 @@ def parse(data: bytes, options: ReadOptions, suffix: str = "") -> Document:
         raise InputError(f"{name}: the file is empty; give one with text in it")
     reader = reader_for(data, suffix)
     try:
-        return reader.read(data, options)
+        return replace(reader.read(data, options), language=options.language)
     except PeeksumError:
         raise
     except MemoryError:

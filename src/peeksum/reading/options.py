@@ -1,6 +1,6 @@
 """What a reader is told about a file, besides its bytes."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 
 @dataclass(frozen=True)
@@ -8,3 +8,6 @@ class ReadOptions:
     """`name` is the document's id, and what errors call it."""
 
     name: str
+    encoding: str | None = None
+    password: str | None = field(default=None, repr=False)
+    language: str | None = None

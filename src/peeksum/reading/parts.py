@@ -15,3 +15,4 @@ class Part:
     speaker: str | None = None
     start: int = 0  # of `text` in the document's text
     pages: tuple[tuple[int, int], ...] = ()  # (offset in `text`, page number)
+    label: str = ""  # stands just before the block, outside it: an automatic clause number such as "2. "

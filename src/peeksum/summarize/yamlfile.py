@@ -11,6 +11,7 @@ import yaml
 
 from peeksum.errors import ConfigError, InputError
 from peeksum.reading.decoding import decode
+from peeksum.reading.options import ReadOptions
 
 _LIMITS = {"PEEKSUM_MAX_YAML_BYTES": 16 << 20, "PEEKSUM_MAX_YAML_DEPTH": 50, "PEEKSUM_MAX_YAML_NODES": 500_000}
 
@@ -21,7 +22,7 @@ def read_text(path: Path) -> str:
         with path.open("rb") as file:
             data = file.read(_limit("PEEKSUM_MAX_YAML_BYTES") + 1)
         _check("PEEKSUM_MAX_YAML_BYTES", len(data), "is too large", str(path))
-        return decode(data, str(path)) if data else ""
+        return decode(data, ReadOptions(str(path))).text if data else ""
     except OSError as error:
         raise ConfigError(f"{path}: {error.strerror}. Check the path.") from error
     except InputError as error:

@@ -1,6 +1,7 @@
 """EPUB: the chapters of the spine, in order."""
 
 import posixpath
+from dataclasses import replace
 from urllib.parse import unquote
 from zipfile import ZipFile
 
@@ -30,7 +31,9 @@ def read(data: bytes, options: ReadOptions) -> Document:
         if chapter not in members:
             warnings.append(f"the chapter {chapter} is missing from the book")
             continue
-        root = markup.parse(decode(archive.read(chapter), f"{name} ({chapter})"), name)
+        decoded = decode(archive.read(chapter), replace(options, name=f"{name} ({chapter})"))
+        warnings += [warning for warning in decoded.warnings if warning not in warnings]
+        root = markup.parse(decoded.text, name)
         parts += [part for part, _ in markup.extract(root)]
     return assemble(parts, name, warnings)
 

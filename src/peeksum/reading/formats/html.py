@@ -25,16 +25,20 @@ _RUN = 4  # words in a row that identify a paragraph
 
 def read(data: bytes, options: ReadOptions) -> Document:
     name = options.name
-    root = markup.parse(decode_document(data, name), name)
+    decoded = decode_document(data, options)
+    root = markup.parse(decoded.text, name)
     found = markup.extract(root)
     if not found:
         raise InputError(f"{name}: the page has no text, or scripts fill it in; print it to PDF from a browser")
     prose = [(part, element) for part, element in found if part.kind != "aside" and is_running_prose(part.text)]
     if not prose:
-        return assemble([piece for part, element in found for piece in _preformatted(part, element)], name)
+        return assemble(
+            [piece for part, element in found for piece in _preformatted(part, element)], name, decoded.warnings
+        )
     article = _article(root, prose)
     inside = set(article.iter())
-    return assemble([part for part, element in found if element in inside or element.tag == "h1"], name)
+    parts = [part for part, element in found if element in inside or element.tag == "h1"]
+    return assemble(parts, name, decoded.warnings)
 
 
 def _preformatted(part: Part, element: Element) -> list[Part]:

@@ -28,7 +28,8 @@ _KNOWN_TAG = re.compile(
 
 def read(data: bytes, options: ReadOptions) -> Document:
     name = options.name
-    text = _FRONT_MATTER.sub("", decode_document(data, name))
+    decoded = decode_document(data, options)
+    text = _FRONT_MATTER.sub("", decoded.text)
     text = _NOTE.sub(lambda note: f"\n<aside>{html.escape(note[1])}</aside>\n", text)
     # Content nested past `maxNesting` is dropped without a word, and the preset's 20 is only ten levels of list.
     parser = MarkdownIt("commonmark", {"breaks": True, "maxNesting": 200}).enable(["table", "strikethrough"])
@@ -36,7 +37,8 @@ def read(data: bytes, options: ReadOptions) -> Document:
     parser.add_render_rule("html_inline", _inline_html)
     parser.add_render_rule("s_open", lambda *_: "<del>")
     parser.add_render_rule("s_close", lambda *_: "</del>")
-    return assemble((part for part, _ in markup.extract(markup.parse(parser.render(text), name))), name)
+    found = markup.extract(markup.parse(parser.render(text), name))
+    return assemble((part for part, _ in found), name, decoded.warnings)
 
 
 def _text(renderer: Any, tokens: Sequence[Token], index: int, *_: Any) -> str:

@@ -38,10 +38,11 @@ class _Line:
 
 def read(data: bytes, options: ReadOptions) -> Document:
     name = options.name
-    text = decode_document(data, name)
+    decoded = decode_document(data, options)
+    text = decoded.text
     if not _TIMES.search(text):
         raise InputError(f"{name}: there are no subtitle cues in it; if it is plain text, rename it to .txt")
-    return assemble(_paragraphs(list(_lines(text))), name)
+    return assemble(_paragraphs(list(_lines(text))), name, decoded.warnings)
 
 
 def _lines(text: str) -> Iterator[_Line]:

@@ -20,7 +20,8 @@ def from_text(text: str, id: str = "text", query: str | None = None) -> Document
 
 def read(data: bytes, options: ReadOptions) -> Document:
     name = options.name
-    text = decode_document(data, name)
+    decoded = decode_document(data, options)
+    text = decoded.text
     parts = paragraphs(text)
     if not parts:
         raise InputError(f"{name}: the file is empty but for white space; give one with text in it")
@@ -33,4 +34,4 @@ def read(data: bytes, options: ReadOptions) -> Document:
         part.start = size + len(gap)
         size = part.start + len(part.text)
         pieces += [gap, part.text]
-    return labelled("".join(pieces) + text[done:], parts, name)
+    return labelled("".join(pieces) + text[done:], parts, name, decoded.warnings)
