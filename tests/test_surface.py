@@ -21,7 +21,7 @@ LAYERS = "errors storage hub format1 language reading chunking models selection 
 
 FLAGS = {
     "summarize": "-c --config --model --set --words --sentences --query --ban --ban-file --cite --explain --json -o "
-    "--output --deadline --no-cache --offline --ray --id-column --document-column --query-column",
+    "--output --deadline --no-cache --offline --ray --id-column --document-column --query-column --language",
     "chunk": "--tokenizer --max-tokens --overlap --json",
     "count": "--tokenizer --json",
     "fit": "-o --output --words",
@@ -32,7 +32,7 @@ FLAGS = {
     "cache": "--clear",
 }
 KEYS = {
-    "": "format words sentences deadline cache",
+    "": "format words sentences deadline cache language",
     "model.": "name fallback engine precision device threads profile",
     "select.": "method salience",
     "passages.": "method tokens recursive",

@@ -26,6 +26,11 @@ def sentences(text):
         "今天很好。|你呢？|“我很好。”|他说。|好！|Yes。",
         "Café 😀 is\nopen. \n|It shuts\r\nlate.",
         "the cat sat. |it was tired.",
+        "See Tern v. Gull, 12 F. Supp. 3d 45 (D. Mass. 2014). |Fed. R. Evid. 702 and Tex. Fam. Code § 6 apply.",
+        "Rates were set by the Fed. |Markets rose. |It was sold to Gull Ltd. |The price was low.",
+        "Pt. was given 1 g i.m. Cefazolin t.i.d. |Fever fell. |She had hepatitis C. |Tests followed.",
+        "It was rebuilt.[a][note 2] |It fell.[citation needed] |It stood.[3]:12 |It shut.¹ |Done.",
+        "它很长。[1]|你好?|我很好。",
     ],
 )
 def test_sentences_end_where_marked(marked):

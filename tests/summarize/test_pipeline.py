@@ -228,3 +228,10 @@ def test_a_report_gives_much_the_same_summary_from_pdf_and_markdown(shared):
         ENGLISH.content_stems(pdf.text)
     )
     assert all(one.page for one in pdf.sentences)
+
+
+def test_a_model_that_knows_only_english_gives_way_and_any_other_is_trusted(scripted):
+    text = " ".join(f"Der Rat hat die Brücke Nummer {number} geprüft und für sicher befunden." for number in range(40))
+    summary = scripted(**{"model.profile": "bart-large-cnn"})[0](text, words=30)
+    assert (summary.model, summary.language) == (None, "de") and "German" in summary.warnings[0]
+    assert scripted()[0](text, words=30).model

@@ -68,6 +68,9 @@ def summarize(
     ban_file: Annotated[
         list[Path] | None, Option(metavar="FILE", help="Banned phrases, one a line.", rich_help_panel=_LENGTH)
     ] = None,
+    language: Annotated[
+        str | None, Option(metavar="CODE", help="Such as de. By default it is detected.", rich_help_panel=_LENGTH)
+    ] = None,
     cite: Annotated[
         bool, Option("--cite", help="Give each sentence's page, heading and source quote.", rich_help_panel=_OUTPUT)
     ] = False,
@@ -109,7 +112,7 @@ def summarize(
     from peeksum.summarize.batch.run import read_documents, run_keys, summarize_all
     from peeksum.summarize.pipeline import Pipeline
 
-    flags = {"model.name": model, "words": words, "sentences": sentences, "deadline": deadline}
+    flags = {"model.name": model, "words": words, "sentences": sentences, "deadline": deadline, "language": language}
     flags["cache"] = False if no_cache else None
     pipeline = Pipeline(_settings(config, assignments or [], flags, ban or [], ban_file or []))
     columns, detail = Columns(id_column, document_column, query_column), Detail(explain=explain, cite=cite)
@@ -133,7 +136,7 @@ def _settings(
     source: str, assignments: list[str], flags: dict[str, Any], bans: list[str], ban_files: list[Path]
 ) -> "PipelineConfig":
     """A flag wins over `--set`, and that over the file. Bans add up."""
-    from peeksum.summarize.checks.bans import read_ban_file
+    from peeksum.summarize.checks.banlists import read_ban_file
     from peeksum.summarize.config import load_config, parse_assignments
 
     overrides = parse_assignments(assignments)

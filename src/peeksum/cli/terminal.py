@@ -50,4 +50,4 @@ def say_log() -> None:
 
 class _Saying(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
-        say(record.getMessage())
+        say("warning: " * (record.levelno >= logging.WARNING) + record.getMessage())

@@ -2,5 +2,6 @@
 
 from peeksum.language.english import ENGLISH
 from peeksum.language.language import Language
+from peeksum.language.table import detect, language_named
 
-__all__ = ["ENGLISH", "Language"]
+__all__ = ["ENGLISH", "Language", "detect", "language_named"]

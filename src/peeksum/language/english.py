@@ -2,8 +2,9 @@
 
 import re
 
-from peeksum.language.language import Language
-from peeksum.language.words import IDEOGRAPH, capitalized, count_words
+from peeksum.language.abbreviations import ENGLISH_ABBREVIATIONS
+from peeksum.language.language import CLOSERS, Language
+from peeksum.language.words import IDEOGRAPH, WORD, capitalized, count_words
 
 _STOP_WORDS = """a about above after again all also am an and any are as at be because been before being below between
 both but by can could d did do does doing don down during each few for from further had has have having he her here
@@ -11,15 +12,12 @@ hers him his how i if in into is it its just ll m may me might more most must my
 other our out over own re s said same says shall she should so some such t than that the their them then there these
 they this those through to too under until up us ve very was we were what when where which while who whom why will with
 would you your"""
-_CLOSERS = "\"'”’»)]"
-_ENDING = re.compile(rf"[.!?…。！？؟।][{re.escape(_CLOSERS)}」]*$")
 _CUT_OFF = re.compile(
     rf"(?:\.\s?\.\s?\.|…|\b(?:and|or|but|the|an|because|than|e\.g|i\.e|vs|Mrs?|Dr|Fig|et)\.)"
-    rf"[{re.escape(_CLOSERS)}]*$"
+    rf"[{CLOSERS}]*$"
 )
 _CITATION = re.compile(
-    r"""\s\[\d{1,3}(?:[,–\-]\s?\d{1,3})*\](?:[,–\-]?\s?\[\d{1,3}(?:[,–\-]\s?\d{1,3})*\])*   # [3], [4]–[6]
-    | \s?\((?:see\s(?:also\s)?)?(?:(?:Supplementary|Additional|S\d+)\s)?
+    r"""\s?\((?:see\s(?:also\s)?)?(?:(?:Supplementary|Additional|S\d+)\s)?
         (?:Fig(?:ure)?s?|Tables?|Appendix)\b[^()]{0,50}\)
     | \s?\((?:see\s|e\.g\.,?\s)?[A-Z][^()\d]{1,50}
         (?:et\ al\.,?|,)\s(?<!\d,\s)(?:19|20)\d\d[a-z]?(?:;[^()]{1,200})?\)
@@ -27,7 +25,7 @@ _CITATION = re.compile(
     re.VERBOSE,
 )
 _DEBRIS = re.compile(
-    r"https?://|www\.|\bdoi:|[|{}©]|\.{4}|_{3}|\b(?:Fig(?:ure)?s?\.?|Tables?|Listing|Appendix) [A-Z]?-?\d|\bIbid\b"
+    r"\b(?:Fig(?:ure)?s?\.?|Tables?|Listing|Appendix) [A-Z]?-?\d|\bIbid\b"
     r"|\b(?:the following|as follows|(?:shown|listed|described|discussed|see)"
     r" (?:above|below|in the (?:figure|table)))\b|\bS\d+ (?:Fig|Table|Text|File|Data|Appendix)|\b(?:Text|Dataset) S\d"
     r"|\b[Ss]upp(?:lementary|lemental|orting) (?:[Mm]aterial|[Ii]nformation)|^(?:On|To) the (?:left|right) (?:is|are) "
@@ -90,8 +88,11 @@ _SMALL_WORDS = frozenset({"a", "an", "and", "for", "in", "of", "on", "the", "to"
 class English(Language):
     """The language for which peeksum has the most rules."""
 
+    def words(self, text: str) -> list[str]:
+        return WORD.findall(text)
+
     def without_citations(self, text: str) -> str:
-        if "[" not in text and "(" not in text:
+        if "(" not in (text := super().without_citations(text)):
             return text
         return _CITATION.sub(lambda match: match[0] if _is_date(match[0]) else "", text)
 
@@ -109,14 +110,9 @@ class English(Language):
         return bool(_LEANING.match(bare) or _POINTING.match(bare))
 
     def is_statement(self, text: str) -> bool:
-        first = text.lstrip("\"'“‘([").partition(" ")[0]
         return (
-            count_words(text) >= 4
-            and _is_finished(text)
-            and (first[:1].isalnum() or first[:1] in "$€£¿¡`")
-            and not (first.rstrip(",").isalpha() and first.islower())
-            and text.count("(") == text.count(")")
-            and sum(map(str.isalpha, text)) >= 0.55 * len(text)
+            super().is_statement(text)
+            and not _CUT_OFF.search(text[-16:])
             and not _DEBRIS.search(text)
             and not _is_title(text)
         )
@@ -129,11 +125,6 @@ def _is_date(bracketed: str) -> bool:
     return bool(re.search(r"(?:uary|March|April|May|June|July|August|ber),? \d", bracketed))
 
 
-def _is_finished(text: str) -> bool:
-    """Whether `text` ends as a sentence does."""
-    return bool(_ENDING.search(text[-6:])) and not _CUT_OFF.search(text[-16:])
-
-
 def _is_title(text: str) -> bool:
     """Whether every word of any weight has a capital, as in a name or a heading."""
     words = text.split()
@@ -144,4 +135,4 @@ def _is_title(text: str) -> bool:
     )
 
 
-ENGLISH = English("en", "English", stemmer="porter", stop_words=_STOP_WORDS)
+ENGLISH = English("en", "English", "porter", _STOP_WORDS, ENGLISH_ABBREVIATIONS)

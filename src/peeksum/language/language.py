@@ -1,13 +1,35 @@
 """The object through which every stage asks about a language."""
 
+import re
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
+import regex
 import Stemmer
 
-from peeksum.language.sentences import sentence_spans
-from peeksum.language.words import WORD
+from peeksum.language.abbreviations import Abbreviations
+from peeksum.language.sentences import FULL_STOPS, NOTE_MARK, sentence_spans
+from peeksum.language.words import IDEOGRAPH, IDEOGRAPHS, UNSPACED, count_words
+
+CLOSERS = re.escape("\"'”“’‘»«)]」』）》")
+_WORD = regex.compile(
+    rf"[{IDEOGRAPHS}]|[{UNSPACED}]\p{{M}}*|[\p{{L}}\p{{M}}\p{{N}}--{IDEOGRAPHS}{UNSPACED}]+", regex.V1
+)
+_ENDING = re.compile(rf"[.!?…{FULL_STOPS}](?:\s?[{CLOSERS}])*$")
+_UNPUNCTUATED = re.compile("[\u0e00-\u0eff]$")  # Thai and Lao end a sentence with a space
+_MARKS = rf"(?:{NOTE_MARK})(?:[,–\-]?\s?\[\d[\d,–\- ]{{0,20}}\]|{NOTE_MARK})*"
+_AFTER_PUNCTUATION = re.compile(
+    rf"(?<=[.,;:!?，、；{FULL_STOPS}{CLOSERS}]){_MARKS}(?![a-z])|(?<=[{IDEOGRAPHS}]){_MARKS}"
+)
+_AFTER_WORD = re.compile(rf"(?<=\w\w){_MARKS}(?!\w)")
+_AFTER_SPACE = re.compile(r"\s\[\d{1,3}(?:[,–\-]\s?\d{1,3})*\](?:[,–\-]?\s?\[\d{1,3}(?:[,–\-]\s?\d{1,3})*\])*")
+_FOOTNOTE = re.compile(
+    rf"(?<=[.,;:!?”“\"»{FULL_STOPS}])[⁰¹²³⁴-⁹]+(?:[,–][⁰¹²³⁴-⁹]+)*"
+    r"|(?:(?<=[^\W\d]{3}[.!?])|(?<=[.!?][”\")])|(?<=[”\")]\.))\d{1,3}(?:[,–]\d{1,3})*$"
+)
+_ADDRESS = re.compile(r"https?://|www\.|\bdoi:|[|{}©]|\.{4}|_{3}")
 
 
 @dataclass(frozen=True)
@@ -16,22 +38,30 @@ class Language:
 
     code: str
     name: str
-    stemmer: str  # a Snowball algorithm
+    stemmer: str | None  # a Snowball algorithm
     stop_words: str = field(repr=False)
+    abbreviations: Abbreviations = field(repr=False, compare=False)
+    pronouns: str = field(default="", repr=False)  # a pattern for the openings that stand for something said before
 
     def sentence_spans(self, text: str, start: int = 0, end: int | None = None) -> list[tuple[int, int]]:
         """The sentences of the paragraph `text[start:end]`, as offsets into `text`."""
-        return sentence_spans(text, start, end)
+        return sentence_spans(text, start, end, self.abbreviations)
+
+    def words(self, text: str) -> list[str]:
+        """The words of `text`, in order. In a script without spaces, each character is one."""
+        return _WORD.findall(unicodedata.normalize("NFC", text))
 
     def stem_words(self, words: Sequence[str]) -> list[str]:
         """Stems in lower case. As in ROUGE, words of up to three letters stay whole."""
         lowered = [word.lower() for word in words]
+        if not self.stemmer:
+            return lowered
         stemmed = Stemmer.Stemmer(self.stemmer, 0).stemWords(lowered)  # a stemmer must not be shared between threads
-        return [stem if len(word) > 3 else word for word, stem in zip(lowered, stemmed, strict=True)]
+        return [stem if len(word) > 3 and stem else word for word, stem in zip(lowered, stemmed, strict=True)]
 
     def stems(self, text: str) -> list[str]:
         """The stems of `text`, in order."""
-        return self.stem_words(WORD.findall(text))
+        return self.stem_words(self.words(text))
 
     @cached_property
     def stop_stems(self) -> frozenset[str]:
@@ -44,7 +74,11 @@ class Language:
 
     def without_citations(self, text: str) -> str:
         """`text` without the marks that point at a reference list, figure or table."""
-        return text
+        if "[" in text:
+            bare = _AFTER_PUNCTUATION.sub("", text)
+            # Alone, "items[1]" may be code.
+            text = _AFTER_SPACE.sub("", text if bare == text else _AFTER_WORD.sub("", bare))
+        return _FOOTNOTE.sub("", text) if text[-1:].isdigit() or not text.isascii() else text
 
     def without_fillers(self, text: str) -> str:
         """Speech as it would be minuted: no hesitations, stutters or warm-up words."""
@@ -56,12 +90,28 @@ class Language:
 
     def needs_previous_sentence(self, text: str) -> bool:
         """Whether the sentence has a word, early on, that stands for something in the one before."""
-        return False
+        return bool(self.pronouns and re.match(self.pronouns, text))
 
     def is_statement(self, text: str) -> bool:
         """Whether `text` is a whole sentence of prose, and not a fragment, a pointer or a row of figures."""
-        return True
+        first = text.lstrip("\"'“„‘«»([「『《（—– ").partition(" ")[0]
+        return (
+            count_words(text) >= 4
+            and bool(_ENDING.search(text[-6:]) or _UNPUNCTUATED.search(text[-1]))
+            and (first[:1].isalnum() or first[:1] in "$€£¿¡`")
+            and not (first.rstrip(",").isalpha() and first.islower() and not IDEOGRAPH.search(first))
+            and text.count("(") == text.count(")")
+            and _letters(text) >= 0.55 * len(text)
+            and not _ADDRESS.search(text)
+        )
 
     def is_fluent(self, speech: str) -> bool:
         """Whether a spoken sentence is long enough to say something, and gets there without starting again."""
         return True
+
+
+def _letters(text: str) -> int:
+    """An ideograph stands for about three."""
+    if text.isascii():
+        return sum(map(str.isalpha, text))
+    return sum(map(len, regex.findall(r"[\p{L}\p{M}]+", text))) + 2 * len(IDEOGRAPH.findall(text))

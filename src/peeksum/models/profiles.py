@@ -25,6 +25,7 @@ class Profile:
     copies: bool = False  # keeps to its passage's words, so it can take short passages and a stricter check
     news_style: bool = True  # adds "he said", drops an opening clause, leaves a full stop out of a quotation
     boilerplate: re.Pattern[str] | None = _NEWS_SITES  # what it learned from the furniture of its sources
+    languages: tuple[str, ...] = ()  # all that it knows, where that is certain
     # What tells a known checkpoint from any other: values in its config, and the digest of one small tensor.
     shape: Mapping[str, Any] | None = None
     tensor: tuple[str, str] | None = None
@@ -39,10 +40,12 @@ PROFILES = {
         Profile(
             "bart-large-cnn",
             copies=True,
+            languages=("en",),
             shape={"model_type": "bart", "d_model": 1024, "vocab_size": 50264},
             tensor=("decoder.layers.11.fc2.bias", "12391864c1e60145"),
             hub_name="facebook/bart-large-cnn",
         ),
+        Profile("pegasus", languages=("en",), shape={"model_type": "pegasus", "d_model": 1024, "vocab_size": 96103}),
     ]
 }
 

@@ -3,6 +3,8 @@
 from dataclasses import asdict, dataclass, field
 from typing import Any, Literal
 
+from peeksum.reading.document import Document
+
 FORMAT = 1
 Row = dict[str, Any]  # the JSON form of a result
 Origin = Literal["generated", "extracted"]
@@ -18,6 +20,19 @@ class SummarySentence:
     page: int | None
     heading: str | None
     origin: Origin
+    document: str | None = None  # its source's id
+    speaker: str | None = None
+    time: float | None = None  # seconds into a recording
+    section: str | None = None  # the title of its section of the summary
+    support: float | None = None  # from 0 to 1
+
+    @classmethod
+    def citing(
+        cls, document: Document, text: str, start: int, end: int, origin: Origin, speaker: str | None
+    ) -> "SummarySentence":
+        """A sentence that draws on `document.text[start:end]`."""
+        page, heading = document.page_at(start), document.heading_at(start)
+        return cls(text, start, end, page, heading, origin, document.id, speaker)
 
 
 @dataclass(frozen=True)
@@ -46,6 +61,8 @@ class Summary:
     checks: dict[str, int]  # rejected, replaced, retried
     warnings: list[str]
     passages: list[PassageReport] = field(default_factory=list, repr=False)
+    found: bool = True  # False if the source does not answer the query
+    language: str | None = None
 
     def to_dict(self, *, explain: bool = False) -> dict[str, Any]:
         """The JSON form. With `explain` it has `passages`, which quote the document."""
@@ -60,6 +77,8 @@ class Summary:
             "seconds": {stage: round(seconds, 5) for stage, seconds in self.seconds.items()},
             "checks": dict(self.checks),
             "warnings": list(self.warnings),
+            "found": self.found,
+            "language": self.language,
         }
         if explain:
             result["passages"] = [asdict(passage) | {"rejected": list(passage.rejected)} for passage in self.passages]

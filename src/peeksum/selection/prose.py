@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from peeksum.language import Language
+from peeksum.language import Language, detect, language_named
 from peeksum.language.words import count_words
 from peeksum.reading.document import Document
 
@@ -37,6 +37,15 @@ class Sentence:
 def attributed(body: str, speaker: str | None) -> str:
     """A sentence with who said it."""
     return f"{speaker}: {body}" if speaker else body
+
+
+def language_of(document: Document, setting: str = "auto") -> Language:
+    """The language that came with the document; or else the one in the settings; or else that of its prose."""
+    if (name := document.language or setting).lower() != "auto":
+        return language_named(name)
+    return detect(
+        " ".join(document.text[block.start : block.end] for block in document.blocks if block.kind == "prose")
+    )
 
 
 def read_sentences(document: Document, language: Language) -> list[Sentence]:

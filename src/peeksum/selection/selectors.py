@@ -50,7 +50,7 @@ def gains(worth: Floats, decay: Floats, counts: Ints) -> Floats:
 def by_salience(sentences: Sequence[Sentence], words: int, query: str | None, model: SalienceModel) -> Relevance:
     """Score a sentence by its expected matches with a person's summary, per word."""
     texts = [sentence.text for sentence in sentences]
-    terms = Terms(texts, sentences[0].language)
+    terms = Terms(texts, model.stemming(sentences[0].language))
     presence, repetition = model.predict(term_features(sentences, terms, words, query), term_hashes(terms))
     worth, decay = presence * np.where(terms.is_pair, _PAIR_WEIGHT, 1), np.minimum(repetition, 0.99)
     sentence, term, counts = terms.per_sentence()

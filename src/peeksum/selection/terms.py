@@ -7,7 +7,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from peeksum.language import Language
-from peeksum.language.words import WORD
 
 Ints = NDArray[np.int64]
 Floats = NDArray[np.float64]
@@ -22,7 +21,7 @@ class Terms:
 
     def __init__(self, texts: Sequence[str], language: Language) -> None:
         self.language = language
-        rows = [WORD.findall(text) for text in texts]
+        rows = [language.words(text) for text in texts]
         words = list(chain.from_iterable(rows))
         spellings = list(dict.fromkeys(words))
         self._ids: dict[str, int] = {}

@@ -7,12 +7,12 @@ from typing import Any, Literal, overload
 
 from peeksum.chunking.peek2 import pretokenize
 from peeksum.errors import ConfigError, InputError, PeeksumError, first_line
-from peeksum.language import ENGLISH
+from peeksum.language import language_named
 from peeksum.language.words import count_words
 from peeksum.reading import Document, Unreadable, from_text
 from peeksum.results.summary import Failure, Summary
 from peeksum.selection.choice import Budget, Candidate
-from peeksum.selection.prose import Sentence, read_sentences
+from peeksum.selection.prose import Sentence, language_of, read_sentences
 from peeksum.selection.salience.model import SalienceModel
 from peeksum.selection.selectors import Relevance, by_salience, by_scorer
 from peeksum.summarize import merge, reporting
@@ -100,14 +100,14 @@ class Pipeline:
     def _summarize(self, document: Document, words: int | str | None) -> Work[Summary]:
         config = self.config
         clock = Clock(document.seconds, config.deadline)
-        language = ENGLISH
         with clock.stage("select"):
+            language = language_of(document, config.language)
             sentences = read_sentences(document, language)
             budget = self._budget(document, words)
         if not document.text.strip():
             raise InputError(f"{document.id}: is empty. Give it some text.")
         if reporting.is_short(document, sentences, budget) and not self._bans.find(document.text):
-            return reporting.unchanged(document, language, clock)
+            return reporting.unchanged(document, language, clock, self._bans.warnings)
         if not sentences:
             raise InputError(f"{document.id}: has no prose to summarize. Check that it is the right file.")
         with clock.stage("select"):
@@ -156,22 +156,23 @@ class Pipeline:
 
     def _writer_for(self, prepared: PreparedDocument) -> tuple[Writer | None, list[str]]:
         """The model, unless it has nothing to add or cannot read the document, and warnings about the language."""
-        warnings = []
-        if prepared.document.has_prose and not prepared.seems_english():
-            warnings.append(
-                "The text does not look like English, which the default models were trained on. Check the summary, "
-                "and consider `-c extract --set select.method=lexrank`, or a multilingual --model."
-            )
         if self.config.passages.method == "none" or not prepared.document.has_prose or prepared.prose_fits():
-            return None, warnings
-        writer = self._writer()
+            return None, []
+        writer, language = self._writer(), prepared.language
+        if (known := writer.profile.languages) and language.code not in known:
+            return None, [
+                *writer.warnings,
+                f"The text is in {language.name}, and {writer.name} knows only "
+                f"{' and '.join(language_named(code).name for code in known)}, so sentences were extracted instead. "
+                "Pass a multilingual --model to have them written, or --language if the language is wrong.",
+            ]
         if (share := prepared.unknown_share(writer)) > 0.2:
             return None, [
                 *writer.warnings,
                 f"The vocabulary of {writer.name} cannot represent {share:.0%} of the text, so sentences were "
                 "extracted instead. Pass a multilingual --model to have them written, or use `-c extract`.",
             ]
-        return writer, [*writer.warnings, *warnings]
+        return writer, list(writer.warnings)
 
     def _writer(self) -> Writer:
         with self._loading:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from functools import cached_property
 
-from peeksum.language import ENGLISH, Language
+from peeksum.language import Language
 from peeksum.language.words import WORD, count_words
 from peeksum.reading.document import Document
 from peeksum.selection.choice import Budget, Candidate, source_candidates
@@ -13,9 +13,6 @@ from peeksum.summarize.checks.bans import Bans
 from peeksum.summarize.writers.protocol import Writer
 
 _SAMPLES = 60
-_PLAINLY_ENGLISH = frozenset(
-    ENGLISH.stems("the and of to that with for this it you have are from which he she they not be")
-)
 
 
 @dataclass(frozen=True)
@@ -50,14 +47,6 @@ class PreparedDocument:
         if self.budget.sentences:
             return len(self.sentences) <= self.budget.sentences
         return sum(count_words(sentence.text) for sentence in self.sentences) <= self.budget.words
-
-    def seems_english(self) -> bool:
-        """English prose cannot go far without its commonest words."""
-        words = [stem for stem in ENGLISH.stems(self.sample) if not stem[0].isdigit()]
-        return len(words) < 30 or (
-            sum(word in _PLAINLY_ENGLISH for word in words) >= 0.04 * len(words)
-            and sum(word in ENGLISH.stop_stems for word in words) >= 0.12 * len(words)
-        )
 
     def unknown_share(self, writer: Writer) -> float:
         """The share of the document's words that the writer cannot read."""

@@ -23,15 +23,14 @@ def is_short(document: Document, sentences: Sequence[Sentence], budget: Budget) 
     return count_words(document.text) <= budget.words
 
 
-def unchanged(document: Document, language: Language, clock: Clock) -> Summary:
+def unchanged(document: Document, language: Language, clock: Clock, warnings: Sequence[str]) -> Summary:
     """A short text as its own summary."""
     sentences = []
     for block in document.blocks:
         for place, (start, end) in enumerate(language.sentence_spans(document.text, block.start, block.end)):
             label = f"{block.speaker}: " if block.speaker and not place else ""
             text = label + " ".join(document.text[start:end].split())
-            page, heading = document.page_at(start), document.heading_at(start)
-            sentences.append(SummarySentence(text, start, end, page, heading, "extracted"))
+            sentences.append(SummarySentence.citing(document, text, start, end, "extracted", block.speaker))
     return Summary(
         id=document.id,
         text=document.text.strip(),
@@ -41,7 +40,8 @@ def unchanged(document: Document, language: Language, clock: Clock) -> Summary:
         tokens={"document": len(pretokenize(document.text)), "encoded": 0, "generated": 0},
         seconds=clock.seconds(),
         checks={"rejected": 0, "replaced": 0, "retried": 0},
-        warnings=list(document.warnings),
+        warnings=[*document.warnings, *warnings],
+        language=language.code,
     )
 
 
@@ -78,8 +78,9 @@ def summary(
         },
         seconds=clock.seconds(),
         checks=checks,
-        warnings=[*prepared.document.warnings, *warnings, *notes],
+        warnings=[*prepared.document.warnings, *prepared.bans.warnings, *warnings, *notes],
         passages=_passages(prepared, chosen, drafter),
+        language=prepared.language.code,
     )
 
 

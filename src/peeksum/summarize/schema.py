@@ -19,6 +19,7 @@ from pydantic import (
 from pydantic.json_schema import SkipJsonSchema
 
 from peeksum.errors import ConfigError
+from peeksum.language import language_named
 from peeksum.models.engines.table import ENGINES
 from peeksum.models.profiles import PROFILES
 
@@ -170,6 +171,13 @@ class PipelineConfig(Section):
     generate: GenerateSettings = GenerateSettings()
     constraints: ConstraintSettings = ConstraintSettings()
     merge: MergeSettings = MergeSettings()
+    language: str = "auto"
+    """The documents' language, such as `de`. By default it is detected in each."""
+
+    @field_validator("language")
+    @classmethod
+    def _code(cls, value: str) -> str:
+        return "auto" if value.strip().lower() == "auto" else language_named(value).code
 
     @field_validator("format")
     @classmethod

@@ -3,6 +3,7 @@
 YAML's own guesses turn `no` into false and `1.10` into 1.1. Here scalars stay text, and the schema converts them.
 """
 
+import logging
 import os
 from pathlib import Path
 from typing import Any
@@ -14,6 +15,7 @@ from peeksum.reading.decoding import decode
 from peeksum.reading.options import ReadOptions
 
 _LIMITS = {"PEEKSUM_MAX_YAML_BYTES": 16 << 20, "PEEKSUM_MAX_YAML_DEPTH": 50, "PEEKSUM_MAX_YAML_NODES": 500_000}
+_log = logging.getLogger(__name__)
 
 
 def read_text(path: Path) -> str:
@@ -22,11 +24,23 @@ def read_text(path: Path) -> str:
         with path.open("rb") as file:
             data = file.read(_limit("PEEKSUM_MAX_YAML_BYTES") + 1)
         _check("PEEKSUM_MAX_YAML_BYTES", len(data), "is too large", str(path))
-        return decode(data, ReadOptions(str(path))).text if data else ""
+        if not data:
+            return ""
+        decoded = decode(data, ReadOptions(str(path)))
     except OSError as error:
         raise ConfigError(f"{path}: {error.strerror}. Check the path.") from error
     except InputError as error:
         raise ConfigError(str(error)) from error
+    if decoded.guessed:
+        accented = [line.strip() for line in decoded.text.splitlines() if not line.isascii()]
+        shown = ", ".join(f"“{line[:80]}”" for line in accented[:20]) + " and more" * (len(accented) > 20)
+        _log.warning(
+            "%s: is not Unicode, and was read as %s: %s. If that is wrong, save it as UTF-8.",
+            path,
+            decoded.guessed,
+            shown,
+        )
+    return decoded.text
 
 
 def load_yaml(path: Path) -> dict[str, Any]:

@@ -8,7 +8,8 @@ import pytest
 from peeksum import Pipeline
 from peeksum.chunking.tokenizer import ModelTokenizer
 from peeksum.errors import ConfigError
-from peeksum.summarize.checks.bans import Bans, disguises, read_ban_file
+from peeksum.summarize.checks.banlists import read_ban_file
+from peeksum.summarize.checks.bans import Bans, disguises
 from peeksum.summarize.writers.spellings import ban_sequences
 
 
@@ -39,6 +40,11 @@ def holds(text, phrase):
         ("U.S.", "the U.S. navy"),
         ("猎鹰", "代号猎鹰计划"),
         ("%", "5%"),
+        ("m²", "ten m²"),
+        ("Acme, Inc.", "ACME, INC. paid"),
+        ("Project “Falcon”", "Project Falcon"),
+        ("猎鹰计划", "代号“猎鹰”计划"),
+        ("กรุงเทพ", "เขาไปกรุงเทพเมื่อวาน"),
     ],
 )
 def test_a_ban_matches_however_it_is_written(ban, text):
@@ -47,7 +53,19 @@ def test_a_ban_matches_however_it_is_written(ban, text):
 
 @pytest.mark.parametrize(
     ("ban", "text"),
-    [("falcon", "falconry"), ("con", "falcon"), ("C++", "C"), ("a b", "a c b"), (" ", "a b"), ("", "a")],
+    [
+        ("B1", "B12"),
+        ("CO", "CO2"),
+        ("1234", "12-34"),
+        ("a part", "apart"),
+        ("falcon", "fal con"),
+        ("falcon", "falconry"),
+        ("con", "falcon"),
+        ("C++", "C"),
+        ("a b", "a c b"),
+        (" ", "a b"),
+        ("", "a"),
+    ],
 )
 def test_a_ban_matches_nothing_else(ban, text):
     assert not Bans([ban]).find(text)
@@ -64,7 +82,7 @@ def test_a_messy_ban_file_reads_like_a_clean_one(tmp_path, encoding):
     assert read_ban_file(tmp_path / "bans.txt") == ["falcon", "Project Café", "C#"]
 
 
-@pytest.mark.parametrize("text", ["the falkon flew", "the fal con flew", "the Falcone flew"])
+@pytest.mark.parametrize("text", ["the falkon flew", "the fal con flew", "the Falcone flew", "the islcon flew"])
 def test_a_misspelt_or_broken_ban_is_a_leak(text):
     known = frozenset(["the", "falcon", "flew", "falconry"])
     assert disguises(text, ["falcon"], known)

@@ -11,9 +11,8 @@ from sklearn.ensemble import HistGradientBoostingClassifier
 from threadpoolctl import threadpool_limits
 
 from peeksum.errors import InputError
-from peeksum.language import ENGLISH
 from peeksum.reading.document import Document
-from peeksum.selection.prose import read_sentences
+from peeksum.selection.prose import language_of, read_sentences
 from peeksum.selection.salience.features import Background, Matrix, term_features, term_hashes
 from peeksum.selection.salience.forest import Forest
 from peeksum.selection.salience.model import SalienceModel, fingerprint
@@ -46,10 +45,11 @@ class Example:
     @cached_property
     def observed(self) -> _Observed:
         """Kept, since cross-validation fits on each example several times."""
-        sentences = read_sentences(self.document, ENGLISH)
+        language = language_of(self.document)
+        sentences = read_sentences(self.document, language)
         if not sentences:
             raise InputError(f"{self.document.id}: has no prose to learn from. Remove it from the data.")
-        terms = Terms([sentence.text for sentence in sentences], ENGLISH)
+        terms = Terms([sentence.text for sentence in sentences], language)
         return _Observed(
             fingerprint(self.document.text),
             term_features(sentences, terms, self.words, self.document.query),

@@ -9,13 +9,14 @@ from pathlib import Path
 import numpy as np
 
 from peeksum.errors import ConfigError, first_line
+from peeksum.language import ENGLISH, Language
 from peeksum.language.words import WORD
 from peeksum.selection.salience.features import Background, Matrix
 from peeksum.selection.salience.forest import Forest
 from peeksum.selection.terms import Floats, Ints
 from peeksum.storage import write_atomically
 
-FORMAT = 1
+FORMAT = 2  # 1 stemmed every language as English
 KIND = "peeksum-salience"
 SHIPPED = Path(__file__).with_name("shipped.json")
 
@@ -33,6 +34,11 @@ class SalienceModel:
     repetition: Forest
     background: Background
     fitted_on: frozenset[str]
+    format: int = FORMAT
+
+    def stemming(self, language: Language) -> Language:
+        """The language by whose rules the model knows the terms of a document in `language`."""
+        return language if self.format > 1 else ENGLISH
 
     def predict(self, features: Matrix, hashes: Ints) -> tuple[Floats, Floats]:
         """Both probabilities for each term."""
@@ -48,7 +54,7 @@ class SalienceModel:
     def save(self, path: Path) -> None:
         """Write the model as JSON."""
         content = {
-            "format": FORMAT,
+            "format": self.format,
             "kind": KIND,
             "fitted_on": sorted(self.fitted_on),
             "presence": {"bias": self.presence.bias, "trees": self.presence.trees},
@@ -89,6 +95,7 @@ def _read(path: Path) -> SalienceModel:
                 Forest(**content["repetition"]),
                 Background(int(table["documents"]), steps.cumsum(), seen, kept),
                 frozenset(content["fitted_on"]),
+                content["format"],
             )
     except OSError as error:
         raise ConfigError(f"{path}: {error.strerror}. Check the path in `select.salience`.") from error
