@@ -33,11 +33,22 @@ class Document:
     seconds: float = 0.0  # spent reading
     has_prose: bool = True  # if not, the `prose` blocks are the opening rows of a table or list
     language: str | None = None  # the code that the user gave
+    times: tuple[tuple[int, float | None], ...] = ()  # (offset where a cue begins, seconds into the recording)
 
     def page_at(self, offset: int) -> int | None:
         """The page on which `offset` lies, if the document has pages."""
         index = bisect_right(self.pages, offset, key=lambda page: page[0])
         return self.pages[index - 1][1] if index else None
+
+    def time_at(self, offset: int) -> float | None:
+        """How many seconds into the recording the cue at `offset` begins, if the document is a timed transcript."""
+        index = bisect_right(self.times, offset, key=lambda cue: cue[0])
+        return self.times[index - 1][1] if index else None
+
+    def speaker_at(self, offset: int) -> str | None:
+        """Who says the words at `offset`, if they lie in a speaker's turn."""
+        index = bisect_right(self.blocks, offset, key=lambda block: block.start)
+        return self.blocks[index - 1].speaker if index and offset < self.blocks[index - 1].end else None
 
     def heading_at(self, offset: int) -> str | None:
         """The nearest heading at or before `offset`."""
