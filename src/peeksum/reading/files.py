@@ -1,6 +1,7 @@
 """One file, one document."""
 
 import os
+import re
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -15,19 +16,63 @@ from peeksum.reading.formats import REFUSED, reader_for, unsupported
 from peeksum.reading.options import ReadOptions
 
 COLLECTIONS = (".jsonl", ".ndjson", ".csv", ".tsv", ".parquet")
+_WHISPER_TABLE = re.compile(rb"(?:\xef\xbb\xbf)?start\tend\ttext\r?\n")
 
 
-def read(path: str | Path) -> Document:
-    """Read one document. Raises `InputError`, with the cause and the fix, if that cannot be done."""
-    started, name, suffix = time.perf_counter(), str(path), Path(path).suffix.lower()
-    if suffix in COLLECTIONS:
-        raise InputError(f"{name}: this is a collection of documents; read it with peeksum.reading.read_all")
+def read(
+    path: str | Path | bytes | BinaryIO,
+    *,
+    name: str | None = None,
+    encoding: str | None = None,
+    password: str | None = None,
+    language: str | None = None,
+) -> Document:
+    """Read one document. Raises `InputError`, with the cause and the fix, if that cannot be done.
+
+    Bytes and binary streams need a `name`. It is the document's id, and its ending picks the reader.
+    """
+    started = time.perf_counter()
+    own_name = str(path) if isinstance(path, str | os.PathLike) else getattr(path, "name", None)
+    if not isinstance(name := name or own_name, str):
+        raise InputError('bytes and streams need a name, whose ending tells their format; add one, as name="a.pdf"')
+    options = ReadOptions(name, encoding, password, language)
+    suffix = (Path(name).suffix or Path(str(own_name)).suffix).lower()
+    if suffix in COLLECTIONS and suffix != ".tsv":
+        raise _is_a_collection(name)
     if suffix in REFUSED:
         raise InputError(unsupported(name, suffix))
+    data = _contents(path, name)
+    if suffix == ".tsv" and not _WHISPER_TABLE.match(data):
+        raise _is_a_collection(name)
+    return replace(parse(data, options, suffix), seconds=time.perf_counter() - started)
+
+
+def is_whisper_table(path: Path) -> bool:
+    """Whether `path` is the TSV in which Whisper saves one transcript, and so no collection."""
+    if path.suffix.lower() != ".tsv" or not os.path.isfile(path):  # noqa: PTH113 (Path.is_file can raise)
+        return False
     with opened(path) as stream:
-        limits.FILE.check(os.fstat(stream.fileno()).st_size, name)
-        data = drain(stream, name)
-    return replace(parse(data, ReadOptions(name), suffix), seconds=time.perf_counter() - started)
+        return bool(_WHISPER_TABLE.match(stream.read(32)))
+
+
+def _is_a_collection(name: str) -> InputError:
+    return InputError(f"{name}: this is a collection of documents; read it with peeksum.reading.read_all")
+
+
+def _contents(source: str | Path | bytes | BinaryIO, name: str) -> bytes:
+    if isinstance(source, bytes | bytearray | memoryview):
+        limits.FILE.check(len(source), name)
+        return bytes(source)
+    if isinstance(source, str | os.PathLike):
+        with opened(source) as stream:
+            limits.FILE.check(os.fstat(stream.fileno()).st_size, name)
+            return drain(stream, name)
+    try:
+        if isinstance(source.read(0), str):
+            raise InputError(f'{name}: the stream gives text, not bytes; open it with mode "rb"')
+        return drain(source, name)
+    except (OSError, ValueError) as error:
+        raise InputError(f"{name}: the stream cannot be read ({first_line(error)}); open it again") from error
 
 
 def parse(data: bytes, options: ReadOptions, suffix: str = "") -> Document:

@@ -4,14 +4,14 @@ import re
 import sys
 import time
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import asdict, dataclass, field, replace
 from functools import partial
 from pathlib import Path
 
 from peeksum.errors import InputError
 from peeksum.reading import collections, files, formats
-from peeksum.reading.collections import Row, column_key
-from peeksum.reading.decoding import SAMPLE_BYTES, decode_lines
+from peeksum.reading.collections import Row, column_key, shown
+from peeksum.reading.decoding import SAMPLE_BYTES
 from peeksum.reading.document import Document
 from peeksum.reading.formats.text import from_text
 from peeksum.reading.options import ReadOptions
@@ -47,10 +47,15 @@ def read_all(
     inputs: Iterable[str | Path],
     columns: Columns = Columns(),
     skip: Callable[[str], bool] | None = None,
+    *,
+    encoding: str | None = None,
+    password: str | None = None,
+    language: str | None = None,
 ) -> Iterator[Document | Unreadable]:
     """Read files, folders, collections and `-`, in order. `skip` is asked once per id, before that one is parsed."""
+    options = ReadOptions(_STDIN, encoding, password, language)
     for name, problem in _files(inputs):
-        for id, load in [_failed(name, problem)] if problem else _pending(name, columns):
+        for id, load in [_failed(name, problem)] if problem else _pending(name, columns, options):
             if skip and skip(id):
                 continue
             try:
@@ -60,17 +65,23 @@ def read_all(
             yield replace(result, file=name) if isinstance(result, Unreadable) else result
 
 
-def _pending(name: str, columns: Columns) -> Iterator[_Pending]:
-    path = Path(name)
+def _pending(name: str, columns: Columns, options: ReadOptions) -> Iterator[_Pending]:
     try:
         if name == "-":
-            yield from _standard_input(columns)
-        elif path.suffix.lower() in files.COLLECTIONS:
-            yield from _records(collections.rows(name, [columns.document]), name, columns)
+            yield from _standard_input(columns, options)
+        elif _is_collection(Path(name), columns):
+            rows = collections.rows(name, [columns.document], [columns.id, columns.query], options.encoding)
+            yield from _records(rows, columns, replace(options, name=name))
         else:
-            yield name, partial(files.read, name)
+            yield name, partial(files.read, **asdict(replace(options, name=name)), path=name)
     except InputError as error:
         yield _failed(_STDIN if name == "-" else name, str(error))
+
+
+def _is_collection(path: Path, columns: Columns) -> bool:
+    if path.suffix.lower() not in files.COLLECTIONS:
+        return False
+    return column_key(columns.document) == "text" or not files.is_whisper_table(path)
 
 
 def _is_folder(path: Path) -> bool:
@@ -127,33 +138,36 @@ def _is_special(path: Path) -> bool:
         return False
 
 
-def _standard_input(columns: Columns) -> Iterator[_Pending]:
+def _standard_input(columns: Columns, options: ReadOptions) -> Iterator[_Pending]:
     stream = sys.stdin.buffer
     head = stream.read(SAMPLE_BYTES)
     if not head:
         raise InputError(f"{_STDIN}: the input is empty; pipe some text in, or name a file")
     if _JSON_OBJECT.match(head):
-        lines = decode_lines(stream, _STDIN, head)
-        yield from _records(collections.json_rows(lines, _STDIN, [column_key(columns.document)]), _STDIN, columns)
+        yield from _records(
+            collections.json_rows(stream, options, [column_key(columns.document)], head), columns, options
+        )
         return
 
     def load() -> Document:
         data = files.drain(stream, _STDIN, head)
         started = time.perf_counter()
-        return replace(files.parse(data, ReadOptions(_STDIN)), seconds=time.perf_counter() - started)
+        return replace(files.parse(data, options), seconds=time.perf_counter() - started)
 
     yield _STDIN, load
 
 
-def _records(rows: Iterable[Row], name: str, columns: Columns) -> Iterator[_Pending]:
+def _records(rows: Iterable[Row], columns: Columns, options: ReadOptions) -> Iterator[_Pending]:
     for row in rows:
-        place = f"{name}:{row.line}"
+        place = f"{options.name}:{row.line}"
         given = row.values.get(column_key(columns.id))
         id = place if given is None or given != given else str(given).strip() or place  # NaN is how pandas says none
-        yield _failed(id, row.error) if row.error else (id, partial(_document, row, id, place, columns))
+        yield (
+            _failed(id, row.error) if row.error else (id, partial(_document, row, id, place, columns, options.language))
+        )
 
 
-def _document(row: Row, id: str, place: str, columns: Columns) -> Document:
+def _document(row: Row, id: str, place: str, columns: Columns, language: str | None) -> Document:
     text, query = row.values[column_key(columns.document)], row.values.get(column_key(columns.query))
     if text is None or text != text or (isinstance(text, str) and not text.strip()):
         raise InputError(f"{place}: column {columns.document!r} is empty; fill it or remove the row")
@@ -161,4 +175,14 @@ def _document(row: Row, id: str, place: str, columns: Columns) -> Document:
         raise InputError(f"{place}: column {columns.document!r} holds {type(text).__name__}; make it one string")
     if isinstance(query, list | dict):
         raise InputError(f"{place}: column {columns.query!r} holds several values; make it one string")
-    return from_text(text, id, None if query is None or query != query else str(query).strip() or None)
+    document = from_text(text, id, None if query is None or query != query else str(query).strip() or None)
+    warnings = (*row.warnings, *_absent_columns(row, columns), *document.warnings)
+    return replace(document, warnings=warnings, language=language)
+
+
+def _absent_columns(row: Row, columns: Columns) -> Iterator[str]:
+    """A collection may lack the usual columns, but one that the user named was expected."""
+    for role, outcome in [("id", "its line number stands in"), ("query", "it has no query of its own")]:
+        column = column_key(getattr(columns, role))
+        if column not in (role, "", *row.values):
+            yield f"the row has no column {column!r} (found {shown(row.values)}), so {outcome}; check --{role}-column"

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass, field
 
+from peeksum.errors import ConfigError
+
 
 @dataclass(frozen=True)
 class ReadOptions:
@@ -11,3 +13,12 @@ class ReadOptions:
     encoding: str | None = None
     password: str | None = field(default=None, repr=False)
     language: str | None = None
+
+    def __post_init__(self) -> None:
+        try:
+            if self.encoding is not None:
+                b"a".decode(self.encoding, "replace")
+        except (LookupError, ValueError):
+            raise ConfigError(
+                f"encoding: {self.encoding!r} is not known; give one such as utf-8, utf-16, windows-1252 or shift_jis"
+            ) from None
