@@ -27,12 +27,12 @@ class SummarySentence:
     support: float | None = None  # from 0 to 1
 
     @classmethod
-    def citing(
-        cls, document: Document, text: str, start: int, end: int, origin: Origin, speaker: str | None
-    ) -> "SummarySentence":
+    def citing(cls, document: Document, text: str, start: int, end: int, origin: Origin) -> "SummarySentence":
         """A sentence that draws on `document.text[start:end]`."""
         page, heading = document.page_at(start), document.heading_at(start)
-        return cls(text, start, end, page, heading, origin, document.id, speaker)
+        return cls(
+            text, start, end, page, heading, origin, document.id, document.speaker_at(start), document.time_at(start)
+        )
 
 
 @dataclass(frozen=True)

@@ -21,6 +21,12 @@ def as_markdown(row: Row) -> str:
     return "\n\n".join(_markdown(row))
 
 
+def clock_time(seconds: float) -> str:
+    """A place in a recording, as a player shows it."""
+    minutes, second = divmod(int(seconds), 60)
+    return f"{minutes // 60}:{minutes % 60:02}:{second:02}" if minutes >= 60 else f"{minutes}:{second:02}"
+
+
 def _plain(row: Row, titled: bool) -> Iterator[str]:
     yield (f"==> {_one_line(row['id'])} <==\n" if titled else "") + row["summary"]
     for title, fields in _passages(row):
@@ -43,7 +49,8 @@ def _markdown(row: Row) -> Iterator[str]:
 def _place(sentence: dict[str, Any]) -> str:
     page = sentence["page"] and f"page {sentence['page']}"
     heading = sentence["heading"] and f"under “{_escaped(sentence['heading'])}”"
-    place = ", ".join(filter(None, [page, heading])) or f"characters {sentence['start']} to {sentence['end']}"
+    time = None if sentence.get("time") is None else f"at {clock_time(sentence['time'])}"
+    place = ", ".join(filter(None, [page, time, heading])) or f"characters {sentence['start']} to {sentence['end']}"
     return f"{place[0].upper()}{place[1:]} ({sentence['origin']})"
 
 

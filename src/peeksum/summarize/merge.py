@@ -84,7 +84,7 @@ def assemble(prepared: PreparedDocument, chosen: Sequence[Candidate]) -> list[Su
             continue
         start, end = sentences[one.first].start, sentences[one.last].end
         origin: Origin = "generated" if one.generated else "extracted"
-        result.append(SummarySentence.citing(document, text, start, end, origin, sentences[one.first].speaker))
+        result.append(SummarySentence.citing(document, text, start, end, origin))
         before = one
     return result
 

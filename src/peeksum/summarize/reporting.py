@@ -30,7 +30,7 @@ def unchanged(document: Document, language: Language, clock: Clock, warnings: Se
         for place, (start, end) in enumerate(language.sentence_spans(document.text, block.start, block.end)):
             label = f"{block.speaker}: " if block.speaker and not place else ""
             text = label + " ".join(document.text[start:end].split())
-            sentences.append(SummarySentence.citing(document, text, start, end, "extracted", block.speaker))
+            sentences.append(SummarySentence.citing(document, text, start, end, "extracted"))
     return Summary(
         id=document.id,
         text=document.text.strip(),
