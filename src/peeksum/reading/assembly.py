@@ -1,6 +1,5 @@
 """Parts to a `Document`, the same way for every format."""
 
-import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
@@ -8,26 +7,22 @@ from peeksum.errors import InputError
 from peeksum.reading.asides import mark_aside_sections, mark_stray_asides
 from peeksum.reading.document import Block, Document
 from peeksum.reading.headings import mark_headings
-from peeksum.reading.parts import Part
+from peeksum.reading.parts import Part, tidy
 from peeksum.reading.punctuation import ends_sentence
 from peeksum.reading.speakers import mark_speakers
+from peeksum.reading.transcripts import with_turns
+
+__all__ = ["assemble", "labelled", "tidy"]
 
 _NO_PROSE = "the document has no running prose, so its opening rows stand in for it"
 _OPENING_WORDS = 1000
-_INVISIBLE = re.compile("[\x00-\x08\x0e-\x1b\x7f\xad\u200b\u2060\ufeff]")
-
-
-def tidy(text: str) -> str:
-    return " ".join(_INVISIBLE.sub("", text).split())
 
 
 def assemble(parts: Iterable[Part], name: str, warnings: Sequence[str] = ()) -> Document:
     """Lay parts out with a blank line between them."""
     kept, pieces, size = [], [], 0
     pages: list[tuple[int, int]] = []
-    for part in parts:
-        if not part.text.strip():
-            continue
+    for part in with_turns([part for part in parts if part.text.strip()]):
         label = (f"{part.speaker}: " if part.speaker else "") + part.label
         part.start = size + len(label)
         for offset, number in part.pages:
@@ -60,7 +55,8 @@ def labelled(text: str, parts: list[Part], name: str, warnings: Sequence[str] = 
         Block(p.start, p.start + len(p.text), p.kind if p.kind in ("heading", "aside") else "prose", p.speaker)
         for p in parts
     )
-    return Document(text, blocks, name, warnings=tuple(warnings), has_prose=has_prose)
+    times = tuple((part.start + offset, time) for part in parts for offset, time in part.times)
+    return Document(text, blocks, name, warnings=tuple(warnings), has_prose=has_prose, times=times)
 
 
 def _has_prose(parts: list[Part]) -> bool:

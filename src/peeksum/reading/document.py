@@ -33,7 +33,13 @@ class Document:
     seconds: float = 0.0  # spent reading
     has_prose: bool = True  # if not, the `prose` blocks are the opening rows of a table or list
     language: str | None = None  # the code that the user gave
-    times: tuple[tuple[int, float | None], ...] = ()  # (offset where a cue begins, seconds into the recording)
+    times: tuple[tuple[int, float], ...] = ()  # (offset where a cue begins, seconds into the recording)
+    blanked: str | None = None  # `text` with spaces for the times or ">" that interrupt its sentences, if any do
+
+    @property
+    def wording(self) -> str:
+        """The text to take sentences from. Its offsets are those of `text`."""
+        return self.blanked or self.text
 
     def page_at(self, offset: int) -> int | None:
         """The page on which `offset` lies, if the document has pages."""

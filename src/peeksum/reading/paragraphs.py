@@ -15,6 +15,9 @@ _HASHES = re.compile(r"(#{1,6})[ \t]+(?=\S)")
 _RULE = re.compile(r"([-=*_~#])(?: ?\1){2,}$")
 _LATER_NUMBER = re.compile(r"\(?(?:[2-9]|\d\d+|[b-z])\)\s+[^A-Z]")
 _OPENER = re.compile(r"(?:Th(?:e|is|ese|ere)|An?|In|If|It|We|To|For|As|Since|While|Although|When|Our) [a-z]")
+_TURN_MARK = re.compile(
+    r"^(?:[^:]{0,60}  |\S+ --> |(?:[^\sa-z]\S* ){0,5}|\[.{1,60}\] )\d+:[\d:.]+(?: [AP]M)?(?<=[\dM])$"
+)
 _FENCES = ("```", "~~~")
 _NARROWEST, _WIDEST = 25, 160
 
@@ -93,6 +96,8 @@ class _Layout:
         gaps = sum(bool(line.text) and not below.text for line, below in pairwise(lines[:-1]))
         # Blank lines between paragraphs leave less for a short line to say, and people wrap by eye.
         self.slack = self.width // 6 if gaps * 25 > filled else 0
+        # A word processor's paragraph may be a turn of a transcript, with the name and the time on its first lines.
+        self.marked = next((bool(_TURN_MARK.search(line.text)) for line in lines if line.text), False)
         self.labels: Counter[str] = Counter()
         if self.width:
             self.labels.update(label[0] for line in lines if (label := speaker_label(line.text)))
@@ -101,6 +106,10 @@ class _Layout:
         """Whether the line after `index` belongs to the paragraph that began at `first`."""
         line, below = self.lines[index], self.lines[index + 1]
         if not below.text or below.text.startswith(_FENCES) or self.lines[first].text.startswith("|"):
+            return False
+        if self.marked and any(_TURN_MARK.search(each.text) for each in (line, below)):
+            return False
+        if self.marked and index and "-->" in self.lines[index - 1].text:
             return False
         if _HASHES.match(below.text) or _RULE.match(below.text):
             return False

@@ -13,7 +13,7 @@ FORMATS = {
     "html": (".html", ".htm", ".xhtml"),
     "markdown": (".md", ".markdown"),
     "pdf": (".pdf",),
-    "subtitles": (".srt", ".vtt"),
+    "subtitles": (".srt", ".vtt", ".sbv"),
     "text": (".txt", ".text", ""),
 }
 MODULES = {suffix: module for module, suffixes in FORMATS.items() for suffix in suffixes}
