@@ -21,11 +21,12 @@ LAYERS = "errors storage hub format1 language reading chunking models selection 
 
 FLAGS = {
     "summarize": "-c --config --model --set --words --sentences --query --ban --ban-file --cite --explain --json -o "
-    "--output --deadline --no-cache --offline --ray --id-column --document-column --query-column --language",
-    "chunk": "--tokenizer --max-tokens --overlap --json",
-    "count": "--tokenizer --json",
-    "fit": "-o --output --words",
-    "evaluate": "-o --output --latency-budget --restart",
+    "--output --deadline --no-cache --offline --ray --encoding --id-column --document-column --query-column "
+    "--language",
+    "chunk": "--tokenizer --max-tokens --overlap --json --encoding",
+    "count": "--tokenizer --json --encoding",
+    "fit": "-o --output --words --encoding",
+    "evaluate": "-o --output --latency-budget --restart --encoding",
     "profile": "-o --output --model --random-weights --engines --beams --input-tokens --output-tokens --batch "
     "--callers --repeats --full --device --threads",
     "download": "--model -o --output",
@@ -59,10 +60,10 @@ def test_the_public_names():
         (peeksum.Pipeline.map, "self documents words query keep_going"),
         (peeksum.Pipeline.load, "self"),
         (peeksum.Summary.to_dict, "self explain"),
-        (peeksum.read, "path"),
+        (peeksum.read, "path name encoding password language"),
         (chunking.TokenCounter.load, "name"),
         (chunking.split, "text counter max_tokens overlap"),
-        (evaluate.evaluate, "experiment output latency_budget restart progress"),
+        (evaluate.evaluate, "experiment output latency_budget restart progress encoding"),
     ],
 )
 def test_the_public_arguments(function, parameters):

@@ -22,16 +22,20 @@ Tokenizer = Annotated[
         show_default="the default model's",
     ),
 ]
+Encoding = Annotated[
+    str | None, typer.Option(metavar="NAME", help="Of text files, such as windows-1252.", show_default="detected")
+]
 
 
 def count(
     inputs: Inputs,
     tokenizer: Tokenizer = None,
     as_json: Annotated[bool, typer.Option("--json", help="Write one JSON object per document.")] = False,
+    encoding: Encoding = None,
 ) -> None:
     """Count each document's tokens exactly, without special tokens."""
     name, counter = load_counter(tokenizer)
-    for document in documents(inputs, as_json):
+    for document in documents(inputs, as_json, encoding):
         tokens = counter.count(document.text)
         show(
             json.dumps({"id": document.id, "tokens": tokens, "tokenizer": name})
@@ -56,12 +60,12 @@ def load_counter(tokenizer: str | None) -> tuple[str, "TokenCounter"]:
     return name, TokenCounter.load(folder)
 
 
-def documents(inputs: list[str], as_json: bool) -> Iterator["Document"]:
+def documents(inputs: list[str], as_json: bool, encoding: str | None) -> Iterator["Document"]:
     """The documents that can be read. The others are reported, and after the last one make the exit status 1."""
     from peeksum.reading import Unreadable, read_all
 
     failed = False
-    for document in read_all(inputs):
+    for document in read_all(inputs, encoding=encoding):
         if isinstance(document, Unreadable):
             failed = True
             say(f"error: {document.error}")

@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from peeksum.cli.count import Encoding
 from peeksum.cli.terminal import say, show
 
 
@@ -15,12 +16,15 @@ def evaluate(
         float | None, typer.Option(metavar="SECONDS", help="Recommend only what does 95% of the documents in time.")
     ] = None,
     restart: Annotated[bool, typer.Option("--restart", help="Discard the work that DIR holds.")] = False,
+    encoding: Encoding = None,
 ) -> None:
     """Find which strategy is best on your documents, within your latency budget."""
     from peeksum.evaluate.evaluation import evaluate as run
     from peeksum.evaluate.report.plaintext import comparison_table
 
-    evaluation = run(experiment, output, latency_budget=latency_budget, restart=restart, progress=say)
+    evaluation = run(
+        experiment, output, latency_budget=latency_budget, restart=restart, progress=say, encoding=encoding
+    )
     for warning in evaluation.warnings:
         say(f"warning: {warning}")
     show(comparison_table(evaluation))

@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+from peeksum.cli.count import Encoding
 from peeksum.cli.terminal import say, show
 from peeksum.errors import ConfigError
 
@@ -16,9 +17,11 @@ def fit(
     words: Annotated[
         int | None, typer.Option(min=1, metavar="N", help="The length to aim for. By default, that of the summaries.")
     ] = None,
+    encoding: Encoding = None,
 ) -> None:
     """Fit a salience model on your own documents and summaries."""
     from peeksum.evaluate.crossvalidation import FOLDS, cross_validate, read_examples, scores
+    from peeksum.evaluate.data import reading_warnings
     from peeksum.selection.salience.fitting import fit_salience
     from peeksum.selection.salience.model import SalienceModel
     from peeksum.summarize.pipeline import Pipeline
@@ -28,7 +31,9 @@ def fit(
             SalienceModel.load(output)
         except ConfigError:
             raise ConfigError(f"{output}: exists, and is not a salience model. Choose another name.") from None
-    examples = read_examples(data, words)
+    examples = read_examples(data, words, encoding)
+    for warning in reading_warnings(example.document for example in examples):
+        say(f"warning: {warning}")
     say(f"Fitting on {len(examples)} documents, for summaries of {examples[0].words} words")
     own = fmean(cross_validate(examples))
     shipped = fmean(scores(Pipeline.from_config("extract"), examples))

@@ -11,6 +11,7 @@ import typer
 from typer import Option
 from typer.core import TyperCommand
 
+from peeksum.cli.count import Encoding
 from peeksum.cli.terminal import stdout_file
 from peeksum.errors import ConfigError
 
@@ -95,6 +96,7 @@ def summarize(
         str | None,
         Option(metavar="[ADDRESS]", help="Run on Ray: here, or at HOST:PORT or auto.", rich_help_panel=_RUNNING),
     ] = None,
+    encoding: Encoding = None,
     id_column: Annotated[str, Option(metavar="NAME", help="Names a row.", rich_help_panel=_COLUMNS)] = "id",
     document_column: Annotated[str, Option(metavar="NAME", help="Its text.", rich_help_panel=_COLUMNS)] = "document",
     query_column: Annotated[str, Option(metavar="NAME", help="Its query.", rich_help_panel=_COLUMNS)] = "query",
@@ -119,7 +121,9 @@ def summarize(
     query = (query or "").strip() or None
     results = ResultFile(output, run_keys(pipeline, columns, query, detail)) if output else None
     with results or nullcontext():
-        documents = read_documents(inputs, columns, query, output.stat() if output else stdout_file())
+        documents = read_documents(
+            inputs, columns, query, output.stat() if output else stdout_file(), encoding=encoding
+        )
         opening = list(islice(documents, 2))
         several = len(opening) > 1
         printer, progress = Printer(as_json, detail, several), Progress(results, several)

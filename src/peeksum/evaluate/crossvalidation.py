@@ -14,9 +14,9 @@ from peeksum.summarize.pipeline import Pipeline
 FOLDS = 5
 
 
-def read_examples(path: Path, words: int | None = None) -> list[Example]:
+def read_examples(path: Path, words: int | None = None, encoding: str | None = None) -> list[Example]:
     """The pairs in a file or folder. The length to aim for is by default that of their summaries."""
-    items = load_examples(path)
+    items = load_examples(path, encoding)
     words = words or statistics.median_low(len(text.split()) for item in items for text in item.references)
     return [Example(item.document, item.references, words, path.stem) for item in items]
 

@@ -4,7 +4,7 @@ import hashlib
 import heapq
 import json
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -44,12 +44,12 @@ class _Entry:
     document: Callable[[], Document]
 
 
-def load_examples(path: Path) -> list[Item]:
+def load_examples(path: Path, encoding: str | None = None) -> list[Item]:
     """Every document of a JSONL, CSV or Parquet file with the usual columns, or of a folder of pairs."""
-    return load_sample(Dataset(path=path)).tested
+    return load_sample(Dataset(path=path), encoding=encoding).tested
 
 
-def load_sample(dataset: Dataset, seed: int = 0, at_least: int = 0) -> Sample:
+def load_sample(dataset: Dataset, seed: int = 0, at_least: int = 0, encoding: str | None = None) -> Sample:
     """Check every row, and draw `limit` of them, with spares up to `at_least`. A larger limit keeps those drawn."""
     seed = seed if dataset.seed is None else dataset.seed
     positions: dict[str, int] = {}
@@ -58,7 +58,7 @@ def load_sample(dataset: Dataset, seed: int = 0, at_least: int = 0) -> Sample:
     def rank(entry: _Entry) -> bytes:
         return hashlib.sha256(ascii((seed, entry.id)).encode()).digest()
 
-    entries = _usable(dataset, positions, skipped)
+    entries = _usable(dataset, positions, skipped, encoding)
     try:
         drawn = heapq.nsmallest(max(dataset.limit, at_least), entries, rank) if dataset.limit else list(entries)
     except InputError as error:  # no document was tried, so this is the experiment's fault
@@ -71,8 +71,17 @@ def load_sample(dataset: Dataset, seed: int = 0, at_least: int = 0) -> Sample:
     return Sample(items[: len(tested)], items[len(tested) :], len(positions), skipped)
 
 
-def _usable(dataset: Dataset, positions: dict[str, int], skipped: list[str]) -> Iterator[_Entry]:
-    for check in _pending(dataset):
+def reading_warnings(documents: Iterable[Document]) -> list[str]:
+    """The first few kinds of warning that reading gave, each once."""
+    first: dict[str, str] = {}
+    for document in documents:
+        for warning in document.warnings:
+            first.setdefault(warning, f"{document.id}: {warning}")
+    return list(first.values())[:5]
+
+
+def _usable(dataset: Dataset, positions: dict[str, int], skipped: list[str], encoding: str | None) -> Iterator[_Entry]:
+    for check in _pending(dataset, encoding):
         try:
             entry = check()
             if entry.id in positions:
@@ -86,27 +95,27 @@ def _usable(dataset: Dataset, positions: dict[str, int], skipped: list[str]) -> 
             yield entry
 
 
-def _pending(dataset: Dataset) -> Iterable[Callable[[], _Entry]]:
+def _pending(dataset: Dataset, encoding: str | None) -> Iterable[Callable[[], _Entry]]:
     path, columns = dataset.path, dataset.columns
     if path and path.is_dir():
-        return [partial(_from_pair, id, files) for id, files in find_pairs(path).items()]
+        return [partial(_from_pair, id, files, encoding) for id, files in find_pairs(path).items()]
     if path and not path.exists():
         raise InputError(f"{path}: no such file or folder; check the path")
     named = [name for name in (columns.document, *(columns.summary or ()), columns.id, columns.query) if name]
-    found = _file_rows(path, named) if path else _hub_rows(dataset, named)
+    found = _file_rows(path, named, encoding) if path else _hub_rows(dataset, named)
     return (partial(_from_row, row, number, dataset) for number, row in enumerate(found, 1))
 
 
-def _file_rows(path: Path, named: list[str]) -> Iterator[Row]:
+def _file_rows(path: Path, named: list[str], encoding: str | None) -> Iterator[Row]:
     """The reader refuses two columns of one name only if that name is required. So require what a table has."""
     if path.suffix.lower() in (".csv", ".tsv"):
-        first = next(rows(path, named)).values
+        first = next(rows(path, named, encoding=encoding)).values
         named = named + [column for column in ("summary", "summaries") if column in first]
-    return rows(path, named)
+    return rows(path, named, encoding=encoding)
 
 
-def _from_pair(id: str, files: dict[str, list[Path]]) -> _Entry:
-    document, references = read_pair(id, files)
+def _from_pair(id: str, files: dict[str, list[Path]], encoding: str | None) -> _Entry:
+    document, references = read_pair(id, files, encoding)
     return _Entry(id, str(files["document"][0]), references, lambda: document)
 
 
@@ -142,7 +151,12 @@ def _from_row(row: Row, number: int, dataset: Dataset) -> _Entry:
     if not text.strip():
         raise InputError(f"{place}: column {columns.document!r} is empty; fill it or remove the row")
     references = _references(row, columns.summary, place)
-    return _Entry(id, place, references, partial(from_text, text, id, query.strip() or None))
+
+    def document() -> Document:
+        read = from_text(text, id, query.strip() or None)
+        return replace(read, warnings=(*row.warnings, *read.warnings))
+
+    return _Entry(id, place, references, document)
 
 
 def _cell(row: Row, column: str, place: str) -> str:

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
-from peeksum.evaluate.data import Sample, load_sample
+from peeksum.evaluate.data import Sample, load_sample, reading_warnings
 from peeksum.evaluate.dataset import Dataset
 from peeksum.evaluate.environment import describe_machine
 from peeksum.evaluate.experiment import POOLED, load_experiment
@@ -26,6 +26,7 @@ def evaluate(
     latency_budget: float | None = None,
     restart: bool = False,
     progress: Progress = lambda line: None,
+    encoding: str | None = None,
 ) -> Evaluation:
     """Run an experiment, given as a YAML file or a dict, and write its results into the folder `output`.
 
@@ -34,7 +35,7 @@ def evaluate(
     plan = load_experiment(experiment, None if latency_budget is None else {"latency_budget": latency_budget})
     settings, folder = plan.settings, Path(output)
     at_least = settings.fitting_limit if settings.folds else 0
-    samples = [(dataset, load_sample(dataset, settings.seed, at_least)) for dataset in plan.datasets]
+    samples = [(dataset, load_sample(dataset, settings.seed, at_least, encoding)) for dataset in plan.datasets]
     folds = Folds(samples, settings.folds, settings.seed, folder / "folds", progress) if settings.folds else None
     machine = describe_machine()
     with claimed(folder):
@@ -60,6 +61,7 @@ def _warnings(
     for dataset, sample in samples:
         name, count = dataset.label, len(sample.tested)
         own = [record for record in records if record["dataset"] == name]
+        warnings += [f"{name}: {each}" for each in reading_warnings(item.document for item in sample.tested)]
         if sample.skipped:
             warnings.append(f"{name}: {len(sample.skipped)} unusable rows were skipped. The first: {sample.skipped[0]}")
         for strategy, failed in Counter(record["strategy"] for record in own if "error" in record).items():

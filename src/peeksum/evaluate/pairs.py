@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from peeksum.errors import InputError
@@ -30,7 +31,7 @@ def find_pairs(folder: Path) -> dict[str, dict[str, list[Path]]]:
     return pairs
 
 
-def read_pair(id: str, files: dict[str, list[Path]]) -> tuple[Document, tuple[str, ...]]:
+def read_pair(id: str, files: dict[str, list[Path]], encoding: str | None) -> tuple[Document, tuple[str, ...]]:
     """The document, with its query if it has one, and its references."""
     documents, summaries, queries = files["document"], files["summary"], files["query"]
     if not documents:
@@ -40,5 +41,6 @@ def read_pair(id: str, files: dict[str, list[Path]]) -> tuple[Document, tuple[st
             raise InputError(f"{same[1]}: {same[0].name} has the same name; rename or remove one")
     if not summaries:
         raise InputError(f"{documents[0]}: it has no summary; add {documents[0].stem}.summary.txt or remove it")
-    query = read(queries[0]).text.strip() if queries else None
-    return replace(read(documents[0]), id=id, query=query), tuple(read(path).text.strip() for path in summaries)
+    load = partial(read, encoding=encoding)
+    query = load(queries[0]).text.strip() if queries else None
+    return replace(load(documents[0]), id=id, query=query), tuple(load(path).text.strip() for path in summaries)

@@ -58,8 +58,8 @@ def read_sentences(document: Document, language: Language) -> list[Sentence]:
         if block.kind != "prose":
             continue
         open_quote = ""
-        for start, end in _spans(document.text, block.start, block.end, language):
-            body = " ".join(document.text[start:end].split())
+        for start, end in _spans(document.wording, block.start, block.end, language):
+            body = " ".join(document.wording[start:end].split())
             body = language.without_fillers(body) if block.speaker else language.without_citations(body)
             body, open_quote = close_quotes(body, open_quote)
             if any(map(str.isalnum, body)):

@@ -27,13 +27,13 @@ def unchanged(document: Document, language: Language, clock: Clock, warnings: Se
     """A short text as its own summary."""
     sentences = []
     for block in document.blocks:
-        for place, (start, end) in enumerate(language.sentence_spans(document.text, block.start, block.end)):
+        for place, (start, end) in enumerate(language.sentence_spans(document.wording, block.start, block.end)):
             label = f"{block.speaker}: " if block.speaker and not place else ""
-            text = label + " ".join(document.text[start:end].split())
+            text = label + " ".join(document.wording[start:end].split())
             sentences.append(SummarySentence.citing(document, text, start, end, "extracted"))
     return Summary(
         id=document.id,
-        text=document.text.strip(),
+        text=" ".join(sentence.text for sentence in sentences) if document.blanked else document.text.strip(),
         sentences=sentences,
         model=None,
         engine=None,

@@ -35,7 +35,9 @@ class Reviewer:
 
     def __init__(self, prepared: PreparedDocument, writer: Writer, supported: bool) -> None:
         self._prepared, self._supported, self._language = prepared, supported, prepared.language
-        self._context = Context(prepared.document.text, self._language, prepared.bans, writer.profile, writer.is_common)
+        self._context = Context(
+            prepared.document.wording, self._language, prepared.bans, writer.profile, writer.is_common
+        )
 
     def review(self, outputs: Mapping[Passage, Written]) -> list[Draft]:
         """A draft for each passage. The sentences of all are checked as one batch."""

@@ -44,7 +44,8 @@ def _fits(layout: Layout, marks: Marks, text: str) -> bool:
         return True
     if "ms" in layout.mark.groupindex:
         return "start" in marks[0][0]
-    steps = [after - before for before, after in pairwise(found := times(marks))]
+    found = times(marks)
+    steps = [after - before for before, after in pairwise(found)]
     if layout.kind == "chat":
         return _converse(names) and sum(step < 43_200 for step in steps) >= len(steps) * 0.7
     if sum(step >= 0 for step in steps) < len(steps) * 0.8:

@@ -219,6 +219,7 @@ def _decode(line: str) -> Document | Unreadable:
         return Unreadable(**values)
     values["blocks"] = tuple(Block(**block) for block in values["blocks"])
     values["pages"], values["warnings"] = tuple(map(tuple, values["pages"])), tuple(values["warnings"])
+    values["times"] = tuple(map(tuple, values["times"]))
     return Document(**values)
 
 

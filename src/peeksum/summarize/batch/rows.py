@@ -30,5 +30,5 @@ def local_rows(pipeline: Pipeline, documents: Iterable[Document | Unreadable], d
         document, row = in_flight.popleft(), result.to_dict(explain=detail.explain)
         if detail.cite and isinstance(document, Document):
             for sentence in row.get("sentences", ()):
-                sentence["quote"] = document.text[sentence["start"] : sentence["end"]]
+                sentence["quote"] = document.wording[sentence["start"] : sentence["end"]]
         yield row

@@ -17,14 +17,17 @@ from peeksum.summarize.record import Record
 
 
 def read_documents(
-    inputs: Sequence[str], columns: Columns, query: str | None, output: os.stat_result | None
+    inputs: Sequence[str], columns: Columns, query: str | None, output: os.stat_result | None, **options: str | None
 ) -> Iterator[Document | Unreadable]:
-    """The documents of `inputs`, with `query` where they have none, leaving out the file that results go to."""
+    """The documents of `inputs`, with `query` where they have none, leaving out the file that results go to.
+
+    The `options` are those of `read_all`.
+    """
     if output and columns.document.lower() == "summary":  # results would pass for documents, without end
         for path in chain.from_iterable(Path(name).glob("**/*.*") for name in inputs):
             if _is_same(path, output):
                 raise ConfigError(f"{path}: the results would be read back as input. Write them to another folder.")
-    for document in read_all(inputs, columns):
+    for document in read_all(inputs, columns, None, **options):
         if isinstance(document, Document):
             yield replace(document, query=document.query or query)
         elif not (output and document.file and _is_same(Path(document.file), output)):
