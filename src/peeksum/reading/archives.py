@@ -1,7 +1,9 @@
-"""The ZIP files that DOCX and EPUB are."""
+"""The ZIP files that DOCX, PPTX, ODT and EPUB are."""
 
 import io
 import zipfile
+
+from lxml import etree
 
 from peeksum.errors import InputError
 from peeksum.reading import limits
@@ -18,3 +20,7 @@ def open_archive(data: bytes, name: str) -> zipfile.ZipFile:
     if broken := archive.testzip():
         raise zipfile.BadZipFile(f"{broken} does not unpack")
     return archive
+
+
+def xml_member(archive: zipfile.ZipFile, member: str) -> etree._Element:
+    return etree.fromstring(archive.read(member), etree.XMLParser(resolve_entities=False, no_network=True))

@@ -1,17 +1,22 @@
 """An HTML tree to parts. Web pages, e-books and Markdown all come this way."""
 
 import re
+from html import escape
+from itertools import islice
 
 from lxml import etree, html
 from lxml.html import HtmlElement as Element
 
 from peeksum.errors import InputError
+from peeksum.reading import css, equations
 from peeksum.reading.assembly import tidy
 from peeksum.reading.hyphens import Joiner
 from peeksum.reading.paragraphs import paragraphs
 from peeksum.reading.parts import Kind, Part
+from peeksum.reading.plain import is_typed_prose, plain_parts
 from peeksum.reading.speakers import speaker_label
 from peeksum.reading.superscripts import raised
+from peeksum.reading.symbols import as_drawn
 from peeksum.reading.tables import row_parts
 
 
@@ -26,9 +31,9 @@ _BLOCKS = _words(
 ).union(_HEADINGS)
 _UNSEEN_TAGS = _words(
     "head title script style noscript template svg canvas iframe object video audio button select textarea nav dialog"
-    " rt rp del annotation annotation-xml"
+    " rt rp del s strike annotation annotation-xml"
 )
-_ASIDE_TAGS = _words("pre aside footer figcaption caption address")
+_ASIDE_TAGS = _words("aside footer figcaption caption address")
 # Classes, ARIA roles and EPUB types.
 _UNSEEN = _words(
     "navigation navbar navbox breadcrumb breadcrumbs banner search sr-only visually-hidden screen-reader-text noprint"
@@ -40,14 +45,19 @@ _ASIDE = _words(
     " halftitlepage copyright-page acknowledgments dedication loi lot pg-boilerplate caption thumbcaption"
     " wp-caption-text infobox hatnote sidebar complementary contentinfo footer comments byline filename"
 )
-_SELF_CLOSED = re.compile(r"<(title|script|style|textarea|iframe|a|span|div|p)(\s[^<>]*)?/>", re.IGNORECASE)
+_SELF_CLOSED = re.compile(
+    r"<(title|script|style|textarea|iframe|a|span|div|p|s|del|strike)(\s[^<>]*)?/>", re.IGNORECASE
+)
 _DECLARATION = re.compile(r"^\s*<\?xml[^>]*>")
-_HIDDEN = re.compile(r"display:\s*none|visibility:\s*hidden")
+_CDATA = re.compile(r"<!\[CDATA\[(.*?)(?:\]\]>|\Z)", re.DOTALL)
+_CODE_CLASS = re.compile(r"code|highlight|lang|brush|prettyprint|listing|screen|console|terminal|src", re.IGNORECASE)
 _BREAK = "\u2028"
 _BLANK_LINE = re.compile(rf"{_BREAK}[^\S{_BREAK}]*{_BREAK}")
 
 
-def parse(text: str, name: str) -> Element:
+def parse(text: str, name: str, xml: bool = False) -> Element:
+    if xml or _DECLARATION.match(text):  # to an HTML parser, CDATA is a comment
+        text = _CDATA.sub(lambda section: escape(section[1], quote=False), text)
     # XHTML's <title/> would open an element that swallows the page.
     text = _SELF_CLOSED.sub(r"<\1\2></\1>", _DECLARATION.sub("", text))
     # libxml2 drops whatever follows the closing tags, though browsers show it.
@@ -59,14 +69,16 @@ def parse(text: str, name: str) -> Element:
     return html.Element("html") if root is None else root
 
 
-def extract(root: Element) -> list[tuple[Part, Element]]:
-    """The parts under `root`, each with the block element it came from."""
-    return _Walk(root).run()
+def extract(root: Element, struck: frozenset[str] = frozenset()) -> list[tuple[Part, Element]]:
+    """The parts under `root`, each with the block element it came from. `struck` are selectors from style sheets."""
+    own = css.struck_selectors("\n".join(style.text or "" for style in root.iter("style")))
+    return _Walk(root, struck | own).run()
 
 
 class _Walk:
-    def __init__(self, root: Element) -> None:
-        self.root = root
+    def __init__(self, root: Element, struck: frozenset[str]) -> None:
+        self.root, self.struck = root, struck
+        self.fonts: list[tuple[Element, str | None]] = [(root, None)]
         self.open: list[tuple[Element, Kind]] = [(root, "text")]
         self.found: list[tuple[Part, Element]] = []
         self.rows: list[list[int]] = []  # for each open table row, where in `found` it and its cells begin
@@ -87,13 +99,13 @@ class _Walk:
 
     def _enter(self, element: Element) -> bool:
         tag, names = element.tag, self._names(element)
-        if (
-            tag in _UNSEEN_TAGS
-            or names & _UNSEEN
-            or "hidden" in element.attrib
-            or _HIDDEN.search(element.get("style", ""))
-        ):
+        if tag in _UNSEEN_TAGS or names & _UNSEEN or (element.attrib and self._is_removed(element)):
             return False
+        if tag.rpartition(":")[2] == "math" and len(element):
+            self.pieces.append(equations.from_mathml(element))
+            return False
+        if font := css.font(element.get("style", "")) or element.get("face"):
+            self.fonts.append((element, font))
         if tag == "sup" or (tag == "a" and _is_note_link(element)):
             before = "" if tag == "a" or element.find(".//a") is not None else "".join(self.pieces[-3:])
             self.pieces.append(raised(element.text_content(), before))
@@ -104,13 +116,18 @@ class _Walk:
             self.pieces.append(_BREAK)
         elif tag in _BLOCKS:
             self._flush()
-            self.open.append((element, self._kind(tag, names)))
+            self.open.append((element, self._kind(element, names)))
             if tag == "tr":
                 self.rows.append([len(self.found)])
             elif tag in ("td", "th") and self.rows:
                 self.rows[-1].append(len(self.found))
-        self.pieces.append(element.text or "")
+        self.pieces.append(as_drawn(element.text or "", self.fonts[-1][1]))
         return True
+
+    def _is_removed(self, element: Element) -> bool:
+        classes = element.get("class", "").lower().split()
+        struck = any(f".{name}" in self.struck or f"{element.tag}.{name}" in self.struck for name in classes)
+        return struck or "hidden" in element.attrib or css.removes(element.get("style", ""))
 
     def _names(self, element: Element) -> set[str]:
         if not element.attrib:
@@ -122,9 +139,9 @@ class _Walk:
             styled = set()
         return styled.union(declared)
 
-    def _kind(self, tag: str, names: set[str]) -> Kind:
-        outer = self.open[-1][1]
-        if outer == "aside" or tag in _ASIDE_TAGS or names & _ASIDE:
+    def _kind(self, element: Element, names: set[str]) -> Kind:
+        tag, outer = element.tag, self.open[-1][1]
+        if outer == "aside" or tag in _ASIDE_TAGS or names & _ASIDE or (tag == "pre" and not _holds_prose(element)):
             return "aside"
         return "heading" if tag in _HEADINGS else "item" if tag == "li" else outer
 
@@ -135,7 +152,9 @@ class _Walk:
             if element.tag == "tr":
                 self._close_row(element)
         if element is not self.root:
-            self.pieces.append(element.tail or "")
+            if element is self.fonts[-1][0]:
+                self.fonts.pop()
+            self.pieces.append(as_drawn(element.tail or "", self.fonts[-1][1]))
 
     def _close_row(self, row: Element) -> None:
         starts = self.rows.pop()
@@ -151,7 +170,8 @@ class _Walk:
         self.linked = []
         element, kind = self.open[-1]
         if element.tag == "pre":
-            parts = [Part(text.replace(_BREAK, "\n").strip(), "aside")]
+            text = text.replace(_BREAK, "\n")
+            parts = [Part(text.strip(), kind)] if kind == "aside" else plain_parts(text, "<pre>")
         elif kind == "heading":
             parts = [Part(tidy(text).strip("#¶ "), kind)]
         elif not self.rows and _letters(linked) > 0.8 * _letters(text) and not text.rstrip().endswith("."):
@@ -159,6 +179,15 @@ class _Walk:
         else:
             parts = [part for stretch in _BLANK_LINE.split(text) for part in _line_parts(stretch, kind)]
         self.found += [(part, element) for part in parts if part.text]
+
+
+def _holds_prose(pre: Element) -> bool:
+    """Statutes and mail archives are set in <pre>, as code is."""
+    wrappers = [pre, *islice(pre.iterancestors("div"), 2)]
+    if pre.find("code") is not None or pre.find("samp") is not None:
+        return False
+    names = [name for each in wrappers for name in each.get("class", "").split()]
+    return not any(map(_CODE_CLASS.search, names)) and is_typed_prose(pre.text_content())
 
 
 def _letters(text: str) -> int:

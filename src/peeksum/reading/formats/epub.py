@@ -5,12 +5,11 @@ from dataclasses import replace
 from urllib.parse import unquote
 from zipfile import ZipFile
 
-from lxml import etree
-
 from peeksum.errors import InputError
 from peeksum.reading import markup
-from peeksum.reading.archives import open_archive
+from peeksum.reading.archives import open_archive, xml_member
 from peeksum.reading.assembly import assemble
+from peeksum.reading.css import struck_selectors
 from peeksum.reading.decoding import decode
 from peeksum.reading.document import Document
 from peeksum.reading.options import ReadOptions
@@ -22,9 +21,12 @@ def read(data: bytes, options: ReadOptions) -> Document:
     members = set(archive.namelist())
     locked = set()
     if "META-INF/encryption.xml" in members:  # most often it lists only fonts
-        references = _xml(archive, "META-INF/encryption.xml").iterfind(".//{*}CipherReference")
+        references = xml_member(archive, "META-INF/encryption.xml").iterfind(".//{*}CipherReference")
         locked = {unquote(reference.get("URI", "")) for reference in references}
     parts, warnings = [], []
+    # Only the selectors are wanted, and those are ASCII.
+    sheets = [archive.read(member).decode("latin-1") for member in members if member.lower().endswith(".css")]
+    struck = struck_selectors("\n".join(sheets))
     for chapter in _chapters(archive):
         if chapter in locked:
             raise InputError(f"{name}: the book is encrypted (DRM); use a copy without it")
@@ -33,22 +35,20 @@ def read(data: bytes, options: ReadOptions) -> Document:
             continue
         decoded = decode(archive.read(chapter), replace(options, name=f"{name} ({chapter})"))
         warnings += [warning for warning in decoded.warnings if warning not in warnings]
-        root = markup.parse(decoded.text, name)
-        parts += [part for part, _ in markup.extract(root)]
+        root = markup.parse(decoded.text, name, xml=True)
+        parts += [part for part, _ in markup.extract(root, struck)]
     return assemble(parts, name, warnings)
 
 
 def _chapters(archive: ZipFile) -> list[str]:
-    location = _xml(archive, "META-INF/container.xml").findall(".//{*}rootfile")[0].get("full-path")
-    package = _xml(archive, location)
+    location = xml_member(archive, "META-INF/container.xml").findall(".//{*}rootfile")[0].get("full-path")
+    package = xml_member(archive, location)
     items = {item.get("id"): item for item in package.iterfind(".//{*}manifest/{*}item")}
-    spine = [items[reference.get("idref")] for reference in package.iterfind(".//{*}spine/{*}itemref")]
+    ids = [reference.get("idref", "") for reference in package.iterfind(".//{*}spine/{*}itemref")]
+    # An entry that the manifest lacks goes by its id, and so is reported as missing.
+    spine = [(id, items.get(id, {})) for id in ids]
     return [
-        posixpath.normpath(posixpath.join(posixpath.dirname(location), unquote(item.get("href"))))
-        for item in spine
+        posixpath.normpath(posixpath.join(posixpath.dirname(location), unquote(item.get("href", id).partition("#")[0])))
+        for id, item in spine
         if "nav" not in item.get("properties", "").split() and not item.get("media-type", "").startswith("image/")
     ]
-
-
-def _xml(archive: ZipFile, member: str) -> etree._Element:
-    return etree.fromstring(archive.read(member), etree.XMLParser(resolve_entities=False, no_network=True))

@@ -31,10 +31,9 @@ def read(data: bytes, options: ReadOptions) -> Document:
     if not found:
         raise InputError(f"{name}: the page has no text, or scripts fill it in; print it to PDF from a browser")
     prose = [(part, element) for part, element in found if part.kind != "aside" and is_running_prose(part.text)]
-    if not prose:
-        return assemble(
-            [piece for part, element in found for piece in _preformatted(part, element)], name, decoded.warnings
-        )
+    if all(element.tag == "pre" for _, element in prose):
+        parts = [piece for part, element in found for piece in ([part] if prose else _preformatted(part, element))]
+        return assemble(parts, name, decoded.warnings)
     article = _article(root, prose)
     inside = set(article.iter())
     parts = [part for part, element in found if element in inside or element.tag == "h1"]
@@ -42,8 +41,8 @@ def read(data: bytes, options: ReadOptions) -> Document:
 
 
 def _preformatted(part: Part, element: Element) -> list[Part]:
-    """A page with no other prose, such as a bill or an archived e-mail, has its text in <pre>."""
-    if element.tag != "pre" or not is_running_prose(part.text):
+    """A page with no other prose, such as a bill or an archived e-mail, has its text in <pre>, however that looks."""
+    if element.tag != "pre" or part.kind != "aside" or not is_running_prose(part.text):
         return [part]
     return [Part(" ".join(piece.text.split()), piece.kind) for piece in paragraphs(part.text)]
 

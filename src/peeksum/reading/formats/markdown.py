@@ -21,7 +21,7 @@ _NOTE_MARK = re.compile(r"\[\^[^\]\s]+\]|^\[(?:![A-Z]+|[ xX])\]|\s*\{#[\w-]+\}$"
 _STRAY_EMPHASIS = re.compile(r"(?<!\w)_{1,3}(?=[^\W_])|(?<=[^\W_])_{1,3}(?!\w)|(?<!\w)\*\*(?=\w)|(?<=\S)\*\*(?!\w)")
 _KNOWN_TAG = re.compile(
     r"<!--|</?(?:a|abbr|b|big|br|center|cite|code|del|details|div|em|font|i|img|ins|kbd|li|mark|ol|p|q|small|span"
-    r"|strong|sub|summary|sup|tt|u|ul|var)\b",
+    r"|strike|strong|sub|summary|sup|tt|u|ul|var)\b",
     re.IGNORECASE,
 )
 
@@ -49,4 +49,9 @@ def _text(renderer: Any, tokens: Sequence[Token], index: int, *_: Any) -> str:
 def _inline_html(renderer: Any, tokens: Sequence[Token], index: int, *_: Any) -> str:
     """`List<String>` and `<your name>` are the author's words."""
     content = tokens[index].content
+    if content.lower() in ("<s>", "</s>"):  # alone, either is a language model's token
+        step = -1 if "/" in content else 1
+        nearby = (tokens[at] for at in range(index + step, len(tokens) if step > 0 else -1, step))
+        other = next((each.content for each in nearby if each.content.lower() in ("<s>", "</s>")), content)
+        return content if len(other) != len(content) else html.escape(content)
     return content if _KNOWN_TAG.match(content) else html.escape(content)
