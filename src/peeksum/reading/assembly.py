@@ -7,6 +7,7 @@ from peeksum.errors import InputError
 from peeksum.reading.asides import mark_aside_sections, mark_stray_asides
 from peeksum.reading.document import Block, Document
 from peeksum.reading.headings import mark_headings
+from peeksum.reading.mail_headers import mark_mail_headers
 from peeksum.reading.parts import Part, tidy
 from peeksum.reading.punctuation import ends_sentence
 from peeksum.reading.speakers import mark_speakers
@@ -38,6 +39,7 @@ def assemble(parts: Iterable[Part], name: str, warnings: Sequence[str] = ()) -> 
 
 def labelled(text: str, parts: list[Part], name: str, warnings: Sequence[str] = ()) -> Document:
     """The document whose `parts` already know their offsets in `text`."""
+    mark_mail_headers(parts)
     mark_speakers(parts)
     mark_stray_asides(parts)
     mark_headings(parts)

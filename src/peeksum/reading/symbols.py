@@ -45,4 +45,4 @@ def as_drawn(text: str, font: str | None) -> str:
 
 
 def _key(font: str | None) -> str:
-    return (font or "").strip("\"' ").lower().replace(" ", "")
+    return (font or "").partition(",")[0].strip("\"' ").lower().replace(" ", "")

@@ -8,6 +8,7 @@ from peeksum.reading.parts import Part
 from peeksum.reading.punctuation import is_running_prose
 
 _LONGEST_CELL = 300  # characters; more prose than this in one cell is a document set inside a table
+_SHORTEST_CLAUSE = 40  # characters; fewer beside a number are an entry in a table
 _BULLET = re.compile(r"[•◦▪▫■□●○‣⁃·∙➢➤►▶◆♦❖\x95\uf020-\uf0ff]")
 # These also stand in tables of data, so they mark an item only beside a sentence or a clause.
 _DASH = re.compile(r"[-–—−*o§✓✔]")
@@ -30,8 +31,9 @@ def row_parts(cells: Sequence[list[Part]]) -> list[Part]:
 def _item(mark: str, cell: list[Part]) -> list[Part]:
     """The list item that a row is, if it has a bullet or a number in one cell and the words in the other."""
     first = cell[0]
-    is_clause = is_running_prose(_CLAUSE_END.sub(".", first.text))
     numbered = _NUMBER.fullmatch(mark)
+    is_entry = numbered and len(first.text) < _SHORTEST_CLAUSE and not _CLAUSE_END.search(first.text)
+    is_clause = not is_entry and is_running_prose(_CLAUSE_END.sub(".", first.text))
     if first.kind == "aside" or not (_BULLET.fullmatch(mark) or (is_clause and (numbered or _DASH.fullmatch(mark)))):
         return []
     return [replace(first, kind="item", label=f"{mark} " * bool(numbered) + first.label), *cell[1:]]

@@ -1,5 +1,6 @@
 """The reader of each format. A reader is a module with `read(data, options) -> Document`."""
 
+import codecs
 import re
 from importlib import import_module
 from typing import Protocol, cast
@@ -25,15 +26,16 @@ FORMATS = {
 MODULES = {suffix: module for module, suffixes in FORMATS.items() for suffix in suffixes}
 # Office formats that are not read, and what to convert each to.
 _CONVERTED = {
-    **dict.fromkeys((".doc", ".dot", ".wps", ".wpd"), "docx"),
-    **dict.fromkeys((".ppt", ".pps", ".odp"), "pptx"),
+    **dict.fromkeys((".doc", ".docm", ".dotx", ".wps", ".wpd"), "docx"),
+    **dict.fromkeys((".ppt", ".pps", ".ppsx", ".pptm", ".odp"), "pptx"),
     **dict.fromkeys((".xls", ".xlsx", ".ods"), "csv"),
 }
 # The others decode as text, but their markup would be summarized as if it were prose.
 REFUSED = (*_CONVERTED, ".json", ".xml", ".ipynb", ".tex", ".ps", ".svg", ".mht", ".mhtml")
-_HEADERS = re.compile(rb"(?:From .*\n)?(?:[!-9;-~]+:.*\n(?:[ \t]+\S.*\n)*+)++\r?\n")
-_MIME = re.compile(rb"^(?:mime-version: *1|content-type: *(?:text|multipart)/)", re.IGNORECASE | re.MULTILINE)
-_SENDER = re.compile(rb"^(?:from|subject):", re.IGNORECASE | re.MULTILINE)
+UTF16 = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
+_HEADERS = re.compile(r"(?:From .*\n)?(?:[!-9;-~]+:.*\n(?:[ \t]+\S.*\n)*+)++\r?\n")
+_TRANSPORT = re.compile(r"(?im)^(?:mime-version: *1|content-type: *(?:text|multipart)/|message-id: *<)")
+_SENDER = re.compile(r"(?im)^(?:from|subject):")
 
 
 class Reader(Protocol):
@@ -43,19 +45,19 @@ class Reader(Protocol):
 def reader_for(data: bytes, suffix: str) -> Reader:
     """The reader for a file's ending. Downloads often lose theirs, so some formats are known by their opening."""
     module = MODULES.get(suffix, "text")
-    opening = data[:100_000].removeprefix(b"\xef\xbb\xbf").lstrip()
+    opening = data[:100_000].decode("utf-16" if data.startswith(UTF16) else "utf-8-sig", "replace").lstrip()
     if data.startswith(b"%PDF-"):
         module = "pdf"
-    elif opening.startswith(b"{\\rtf"):
+    elif opening.startswith("{\\rtf"):
         module = "rtf"
     elif module == "text" and _is_mail(opening):
         module = "eml"
     return cast(Reader, import_module(f"{__name__}.{module}"))
 
 
-def _is_mail(opening: bytes) -> bool:
+def _is_mail(opening: str) -> bool:
     headers = _HEADERS.match(opening)
-    return bool(headers and _MIME.search(headers[0]) and _SENDER.search(headers[0]))
+    return bool(headers and _TRANSPORT.search(headers[0]) and _SENDER.search(headers[0]))
 
 
 def unsupported(name: str, suffix: str) -> str:

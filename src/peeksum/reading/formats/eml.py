@@ -4,7 +4,7 @@ import codecs
 import email.policy
 import re
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from email import errors
 from email.message import EmailMessage
 from typing import cast
@@ -14,6 +14,7 @@ from peeksum.reading import limits, markup
 from peeksum.reading.assembly import assemble, tidy
 from peeksum.reading.decoding import decode_document
 from peeksum.reading.document import Document
+from peeksum.reading.formats import UTF16
 from peeksum.reading.options import ReadOptions
 from peeksum.reading.parts import Part
 from peeksum.reading.plain import plain_parts
@@ -22,25 +23,33 @@ _HEADERS = ("Subject", "From", "To", "Cc", "Date")
 # Mail programs declare the first of each pair and write the second.
 _SUPERSETS = {"ascii": None, "iso8859-1": "cp1252", "gb2312": "gb18030", "euc_kr": "cp949", "shift_jis": "cp932"}
 _ENCRYPTED = ("multipart/encrypted", "application/pkcs7-mime", "application/x-pkcs7-mime")
+_NEXT_IN_MAILBOX = re.compile(rb"\n(?=From \S.*\d:\d\d.*\n[\w-]+:)")
 _FLOWED = re.compile(r"(?<=\S)(?<!^--) \n(?:>+ ?| )?(?=[^\s>])", re.MULTILINE)
 
 
 def read(data: bytes, options: ReadOptions) -> Document:
-    message = parse(data)
-    if not message.keys():
+    walk = _Walk(options, [], resaved=data.startswith((codecs.BOM_UTF8, *UTF16)))
+    if data.startswith(UTF16):
+        data, walk.options = data.decode("utf-16").encode(), replace(options, encoding=None)
+    data = data.removeprefix(codecs.BOM_UTF8).lstrip()
+    first, *others = map(_parse, _NEXT_IN_MAILBOX.split(data) if data.startswith(b"From ") else [data])
+    if not first.keys():
         raise InputError(f"{options.name}: there are no mail headers in it; if it is plain text, rename it to .txt")
-    warnings: list[str] = []
-    unread: list[str] = []
-    body = _Walk(options, warnings, unread).parts(message)
-    return letter(_headers(message), body, unread, options.name, warnings)
+    body = walk.parts(first) + [part for message in others for part in walk.whole(message)]
+    return letter(_headers(first), body, walk.unread, options.name, walk.warnings)
 
 
-def parse(data: bytes) -> EmailMessage:
-    return email.message_from_bytes(data.removeprefix(codecs.BOM_UTF8).lstrip(), policy=email.policy.default)
+def body_parts(data: bytes, options: ReadOptions, warnings: list[str]) -> list[Part]:
+    return _Walk(options, warnings).parts(_parse(data))
 
 
-def body_parts(message: EmailMessage, options: ReadOptions, warnings: list[str]) -> list[Part]:
-    return _Walk(options, warnings, []).parts(message)
+def written_as(label: str) -> str | None:
+    """The encoding of text that a mail program labels so, or None if the label says nothing."""
+    try:
+        encoding = codecs.lookup(label).name
+    except LookupError:
+        return None
+    return _SUPERSETS.get(encoding, encoding)
 
 
 def letter(
@@ -59,7 +68,7 @@ def letter(
 
 def fullest(plain: list[Part], html: list[Part]) -> list[Part]:
     """Only the HTML form of a message shows what is struck out, but either form may be a mere pointer to the other."""
-    return html if _words(html) * 3 >= _words(plain) * 2 else plain
+    return html if _words(html) * 3 >= _words(plain) else plain
 
 
 def text_parts(
@@ -79,6 +88,10 @@ def text_parts(
     return [part for part, _ in markup.extract(root)]
 
 
+def _parse(data: bytes) -> EmailMessage:
+    return email.message_from_bytes(data, policy=email.policy.default)
+
+
 def _words(parts: list[Part]) -> int:
     return sum(len(word) for part in parts for word in part.text.split() if "://" not in word)
 
@@ -94,18 +107,23 @@ def _header_parts(headers: Mapping[str, object]) -> list[Part]:
     ]
 
 
+@dataclass
 class _Walk:
-    def __init__(self, options: ReadOptions, warnings: list[str], unread: list[str]) -> None:
-        self.options, self.warnings, self.unread = options, warnings, unread
+    options: ReadOptions
+    warnings: list[str]
+    resaved: bool = False  # by an editor, as Unicode, whatever its headers still say
+    unread: list[str] = field(default_factory=list)
+
+    def whole(self, message: EmailMessage) -> list[Part]:
+        return [*_header_parts(_headers(message)), *self.parts(message)]
 
     def parts(self, message: EmailMessage) -> list[Part]:
         kind = message.get_content_type()
         self._check(message)
         if message.get_content_maintype() == "multipart":
-            return self._multipart(message)
+            return self._multipart(message) if message.is_multipart() else self._text(message)
         if kind == "message/rfc822" and not message.is_attachment():
-            forwarded = cast(EmailMessage, message.get_payload(0))
-            return [*_header_parts(_headers(forwarded)), *self.parts(forwarded)]
+            return self.whole(cast(EmailMessage, message.get_payload(0)))
         if kind in ("text/plain", "text/html") and not message.is_attachment():
             return self._text(message)
         is_decoration = kind.startswith("image/") and message["Content-ID"] and not message.is_attachment()
@@ -118,10 +136,10 @@ class _Walk:
             raise InputError(
                 f"{self.options.name}: the message is encrypted or sealed; open it in a mail program and save its text"
             )
-        if message.get_content_maintype() == "multipart" and not message.is_multipart():
-            raise ValueError("the parts of the message are missing")
         if any(isinstance(defect, errors.CloseBoundaryNotFoundDefect) for defect in message.defects):
             self.warnings.append("the message has no end mark, so it may be cut short")
+        if message.get_content_maintype() == "multipart" and not message.is_multipart():
+            self.warnings.append("the message lacks the parts that its headers announce, and was read as plain text")
 
     def _multipart(self, message: EmailMessage) -> list[Part]:
         children = cast(list[EmailMessage], message.get_payload())
@@ -136,7 +154,9 @@ class _Walk:
         return parts + text_parts(after, False, self.options, self.warnings)
 
     def _text(self, message: EmailMessage) -> list[Part]:
-        options = replace(self.options, encoding=self.options.encoding or _declared(message))
+        is_coded = str(message["Content-Transfer-Encoding"]).lower() in ("base64", "quoted-printable")
+        label = "utf-8" if self.resaved and not is_coded else message.get_content_charset("ascii")
+        options = replace(self.options, encoding=self.options.encoding or written_as(label))
         data = cast(bytes, message.get_payload(decode=True))
         if any(isinstance(defect, errors.InvalidBase64LengthDefect) for defect in message.defects):
             raise ValueError("the body is cut short")
@@ -146,11 +166,3 @@ class _Walk:
         return text_parts(
             data, is_html, options, self.warnings, (lambda text: _FLOWED.sub(gap, text)) if flowed else str
         )
-
-
-def _declared(message: EmailMessage) -> str | None:
-    try:
-        encoding = codecs.lookup(message.get_content_charset("ascii")).name
-    except LookupError:
-        return None
-    return _SUPERSETS.get(encoding, encoding)

@@ -25,8 +25,7 @@ def read(data: bytes, options: ReadOptions) -> Document:
         locked = {unquote(reference.get("URI", "")) for reference in references}
     parts, warnings = [], []
     # Only the selectors are wanted, and those are ASCII.
-    sheets = [archive.read(member).decode("latin-1") for member in members if member.lower().endswith(".css")]
-    struck = struck_selectors("\n".join(sheets))
+    sheets = {each: struck_selectors(archive.read(each).decode("latin-1")) for each in members if each.endswith(".css")}
     for chapter in _chapters(archive):
         if chapter in locked:
             raise InputError(f"{name}: the book is encrypted (DRM); use a copy without it")
@@ -36,6 +35,8 @@ def read(data: bytes, options: ReadOptions) -> Document:
         decoded = decode(archive.read(chapter), replace(options, name=f"{name} ({chapter})"))
         warnings += [warning for warning in decoded.warnings if warning not in warnings]
         root = markup.parse(decoded.text, name, xml=True)
+        linked = (sheets.get(_resolved(link.get("href", ""), chapter), ()) for link in root.iter("link"))
+        struck = frozenset[str]().union(*linked)
         parts += [part for part, _ in markup.extract(root, struck)]
     return assemble(parts, name, warnings)
 
@@ -48,7 +49,11 @@ def _chapters(archive: ZipFile) -> list[str]:
     # An entry that the manifest lacks goes by its id, and so is reported as missing.
     spine = [(id, items.get(id, {})) for id in ids]
     return [
-        posixpath.normpath(posixpath.join(posixpath.dirname(location), unquote(item.get("href", id).partition("#")[0])))
+        _resolved(item.get("href", id), location)
         for id, item in spine
         if "nav" not in item.get("properties", "").split() and not item.get("media-type", "").startswith("image/")
     ]
+
+
+def _resolved(link: str, member: str) -> str:
+    return posixpath.normpath(posixpath.join(posixpath.dirname(member), unquote(link.partition("#")[0])))

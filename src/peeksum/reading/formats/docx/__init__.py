@@ -11,8 +11,9 @@ from lxml.etree import _Element as Element
 
 from peeksum.errors import InputError
 from peeksum.reading import equations, limits
-from peeksum.reading.assembly import assemble
+from peeksum.reading.assembly import assemble, tidy
 from peeksum.reading.document import Document
+from peeksum.reading.fields import field_text
 from peeksum.reading.formats.docx.numbering import Numbering
 from peeksum.reading.formats.docx.styles import Styles, is_on, run_settings, value
 from peeksum.reading.ooxml import open_package
@@ -25,6 +26,8 @@ from peeksum.reading.tables import row_parts
 _MARK_STYLE = re.compile(r"(?:note|comment)Reference|annotation|callout(?:mark|number)", re.IGNORECASE)
 _CHARACTERS = {qn("w:tab"): "\t", qn("w:ptab"): "\t", qn("w:br"): "\n", qn("w:cr"): "\n", qn("w:noBreakHyphen"): "-"}
 _TEXT, _SYMBOL, _RUN, _RUBY = map(qn, ("w:t", "w:sym", "w:r", "w:ruby"))
+_FIELD, _FIELD_MARK, _INSTRUCTION = map(qn, ("w:fldSimple", "w:fldChar", "w:instrText"))
+_OBJECT = "{urn:schemas-microsoft-com:office:office}OLEObject"
 _EQUATIONS = (qn("m:oMathPara"), qn("m:oMath"))
 _PARAGRAPH, _TABLE, _ROW, _CELL, _BOX, _EMBEDDED = map(
     qn, ("w:p", "w:tbl", "w:tr", "w:tc", "w:txbxContent", "w:altChunk")
@@ -79,7 +82,7 @@ class _Body:
                 yield from self._embedded(element)
             else:
                 runs += self._runs(element, value(element, "w:pPr", "w:pStyle"))
-                boxes += _within(element, _BOX)
+                boxes += _within(element, _BOX, _OBJECT)
                 joins = _has_no_mark(element)
                 if joins and following is not None and following.tag == _PARAGRAPH:
                     continue
@@ -88,7 +91,7 @@ class _Body:
                     yield Part(number)  # a column of numbers
                 yield from paragraph_parts(runs, self.styles.kind(element), number)
                 for box in boxes:
-                    yield from self._parts(box)
+                    yield from self._parts(box) if box.tag == _BOX else self._object(box)
                 runs, boxes = [], []
 
     def _table(self, table: Element) -> Iterator[Part]:
@@ -97,7 +100,11 @@ class _Body:
                 yield from row_parts([list(self._parts(cell)) for cell in _within(row, _CELL)])
 
     def _runs(self, element: Element, style: str | None) -> Iterator[Run]:
-        for run in _within(element, _RUN, *_EQUATIONS):
+        instruction = ""
+        for run in _within(element, _RUN, _FIELD, *_EQUATIONS):
+            if run.tag == _FIELD:
+                yield from self._runs(run, style) if len(run) else [Run(field_text(run.get(qn("w:instr"), "")))]
+                continue
             if run.tag in _EQUATIONS:
                 yield Run(equations.from_office(run))
                 continue
@@ -109,8 +116,22 @@ class _Body:
             for child in run:
                 if child.tag == _RUBY:
                     yield from self._runs(child, style)
+                elif child.tag == _INSTRUCTION:
+                    instruction += child.text or ""
+                elif child.tag == _FIELD_MARK:
+                    if child.get(qn("w:fldCharType")) == "end":  # with no result between
+                        yield Run(field_text(instruction))
+                    instruction = ""
                 elif text := _characters(child, settings.get("font")):
                     yield Run(text, settings.get("vertAlign") == "superscript", is_on(own.get("b")))
+
+    def _object(self, element: Element) -> list[Part]:
+        """What Insert > Object puts on the page."""
+        program = tidy(element.get("ProgID", "unnamed"))[:40]
+        if program == "Word.Document.12" and element.get("DrawAspect") != "Icon":
+            return self._embedded(element)
+        self.tally.warnings.append(f"an embedded object ({program}) was not read; save it as a file of its own")
+        return []
 
     def _embedded(self, element: Element) -> list[Part]:
         """A whole document that Word merges in when it opens the file, as report generators leave them."""
@@ -129,7 +150,7 @@ class _Body:
         if data.lstrip().startswith(rtf.OPENING):
             return rtf.parts(data, self.options, self.tally.warnings)
         if kind in ("message/rfc822", "multipart/related"):
-            return eml.body_parts(eml.parse(data), self.options, self.tally.warnings)
+            return eml.body_parts(data, self.options, self.tally.warnings)
         if "html" in kind or kind == "text/plain":
             return eml.text_parts(data, "html" in kind, self.options, self.tally.warnings)
         self.tally.warnings.append(f"an embedded document ({kind}) was not read; save the file again in Word")

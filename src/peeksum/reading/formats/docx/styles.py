@@ -32,7 +32,9 @@ def run_settings(element: Element) -> Settings:
         name = setting.tag.rpartition("}")[2]
         if name != "rFonts":
             settings[name] = setting.get(_path("w:val"), "1")
-        elif font := setting.get(_path("w:asciiTheme")) or setting.get(_path("w:ascii")):
+        elif (
+            font := setting.get(_path("w:asciiTheme")) or setting.get(_path("w:ascii")) or setting.get(_path("w:hAnsi"))
+        ):
             settings["font"] = font
     return settings
 

@@ -1,5 +1,6 @@
 """What the styles of an OpenDocument text say about its paragraphs, characters and lists."""
 
+import re
 from dataclasses import dataclass
 
 import odfdo
@@ -24,9 +25,7 @@ OUTLINE = ""  # the name here of the list style that numbers headings
 class Level:
     start: int
     style: str  # as `numeral` takes it; empty for a bullet
-    prefix: str
-    suffix: str
-    shown: int  # how many levels its number shows
+    pattern: str  # "%1%.%2%" stands for the counts of the first two levels
 
 
 def attribute(element: Element, name: str) -> str:
@@ -45,7 +44,8 @@ class Styles:
             for face in _all(roots, "*/style:font-face")
         }
         self._lists = {attribute(each, "style:name"): _levels(each) for each in _all(roots, "*/text:list-style")}
-        self._lists |= {OUTLINE: _levels(each) for each in _all(roots, "*/text:outline-style")}
+        for outline in _all(roots, "*/text:outline-style"):
+            self._lists[OUTLINE] = _levels(outline)
         self._settings: dict[tuple[str, str], dict[str, str]] = {}
 
     def _lineage(self, family: str, name: str) -> list[Element]:
@@ -74,13 +74,15 @@ class Styles:
         return self._settings[family, name]
 
     def level(self, name: str, depth: int) -> Level:
-        return self._lists.get(name, {}).get(depth, Level(1, "", "", "", 1))
+        return self._lists.get(name, {}).get(depth, Level(1, "", ""))
 
     def number(self, name: str, depth: int, counts: dict[int, int]) -> str:
+        def shown(place: re.Match[str]) -> str:
+            level = self.level(name, index := int(place[1]))
+            return numeral(counts.get(index, level.start), level.style) if level.style else ""
+
         own = self.level(name, depth)
-        levels = {index: self.level(name, index) for index in range(max(depth - own.shown, 0) + 1, depth + 1)}
-        numerals = [numeral(counts.get(index, each.start), each.style) for index, each in levels.items() if each.style]
-        return own.prefix + ".".join(numerals) + own.suffix if own.style else ""
+        return re.sub(r"%(\d+)%", shown, own.pattern) if own.style else ""
 
 
 def _all(elements: list[Element], path: str) -> list[Element]:
@@ -88,13 +90,13 @@ def _all(elements: list[Element], path: str) -> list[Element]:
 
 
 def _levels(style: Element) -> dict[int, Level]:
-    return {
-        int(attribute(level, "text:level") or 1): Level(
-            int(attribute(level, "text:start-value") or 1),
-            attribute(level, "style:num-format"),
-            attribute(level, "style:num-prefix")[:50],
-            attribute(level, "style:num-suffix")[:50],
-            min(int(attribute(level, "text:display-levels") or 1), 10),
-        )
-        for level in style.children
-    }
+    levels: dict[int, Level] = {}
+    for level in style.children:
+        depth, shown = (min(int(attribute(level, name) or 1), 10) for name in ("text:level", "text:display-levels"))
+        above = [index for index in range(depth - shown + 1, depth) if index in levels and levels[index].style]
+        counts = ".".join(f"%{index}%" for index in [*above, depth])
+        usual = attribute(level, "style:num-prefix") + counts + attribute(level, "style:num-suffix")
+        own = attribute(level, "style:num-list-format") or attribute(level, "loext:num-list-format")
+        start = int(attribute(level, "text:start-value") or 1)
+        levels[depth] = Level(start, attribute(level, "style:num-format"), (own or usual)[:100])
+    return levels

@@ -1,11 +1,10 @@
 """Rich Text Format, as it reads with tracked changes accepted."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from peeksum.errors import InputError
-from peeksum.reading import equations
 from peeksum.reading.assembly import assemble
 from peeksum.reading.decoding import decode_document
 from peeksum.reading.document import Document
@@ -56,7 +55,7 @@ def _without_pictures(data: bytes) -> Iterator[bytes]:
     yield data[done:]
 
 
-def _parts(pieces: list[Piece], styles: dict[int, str]) -> Iterator[Part]:
+def _parts(pieces: Iterable[Piece], styles: dict[int, str]) -> Iterator[Part]:
     runs: list[Run] = []
     box: list[Piece] = []
     row: list[list[Part]] = [[]]
@@ -82,8 +81,8 @@ def _parts(pieces: list[Piece], styles: dict[int, str]) -> Iterator[Part]:
             runs, box, number = [], [], ""
         elif format.place == "number":
             number += text
-        elif not (format.struck or format.deleted or format.hidden):
-            runs.append(Run(equations.from_office(format.equation) if ends else text, format.raised, format.bold))
+        elif format.shows:
+            runs.append(Run(text, format.raised, format.bold))
             last = format
 
 

@@ -11,6 +11,8 @@ from typing import Any, NamedTuple
 from lxml import etree
 from striprtf.striprtf import rtf_to_text, specialchars
 
+from peeksum.reading import equations
+from peeksum.reading.fields import field_text
 from peeksum.reading.symbols import as_drawn, is_symbol_font
 
 _TOKEN = re.compile(
@@ -22,9 +24,15 @@ _MARK = re.compile("\x01(\\d+)\x01")
 _SWITCHES = {"strike": "struck", "striked": "struck", "deleted": "deleted", "v": "hidden", "b": "bold"}
 _PLAIN: dict[str, Any] = dict.fromkeys([*_SWITCHES.values(), "raised"], False)
 _PARAGRAPH: dict[str, Any] = {"style": 0, "outline": False, "in_table": False}
-# striprtf skips the groups that most of these open, and after "field" it writes out the address of a link.
-_PLACES = {"listtext": "number", "pntext": "number", "fonttbl": "fonts", "stylesheet": "styles"}
-_UNWRAPPED = ("field", "shp", "shpgrp", "shpinst", "shptxt", "listtext", "pntext")
+_PLACES = {
+    "listtext": "number",
+    "pntext": "number",
+    "fonttbl": "fonts",
+    "stylesheet": "styles",
+    "fldinst": "instruction",
+}
+# striprtf skips the groups that these open.
+_UNWRAPPED = ("fldinst", "shp", "shpgrp", "shpinst", "shptxt", "listtext", "pntext")
 _ENDS = {"par": "par", "sect": "par", "nestcell": "par", "cell": "cell", "row": "row"}
 _SEPARATOR = "{}"  # or a mark could be skipped as the substitute for a Unicode character
 
@@ -42,12 +50,17 @@ class Format(NamedTuple):
     in_box: bool = False
     place: str = ""
     equation: Any = None  # the element of Office Math Markup that the text belongs to
+    field: list[str] | None = None  # the instruction of the field that the text belongs to
+
+    @property
+    def shows(self) -> bool:
+        return not (self.struck or self.deleted or self.hidden)
 
 
 class Piece(NamedTuple):
     text: str
     format: Format
-    ends: str = ""  # "par", "cell" or "row"; or "equation", for the whole of `format.equation`
+    ends: str = ""  # "par", "cell" or "row"
 
 
 class Source:
@@ -58,17 +71,29 @@ class Source:
         self._default_font = 0
         self._decoded = rtf_to_text("".join(self._marked(text)), encoding)
 
-    def pieces(self) -> list[Piece]:
+    def pieces(self) -> Iterator[Piece]:
+        drawn = None  # the field whose text came from its instruction
+        for text, format, ends in list(self._cut()):
+            if ends == "equation":
+                yield Piece(equations.from_office(format.equation), format)
+            elif ends == "field":
+                if text := field_text("".join(format.field or ())):
+                    drawn = format.field
+                    yield Piece(text, format)
+            elif ends or drawn is None or format.field is not drawn:
+                yield Piece(text, format, ends)
+
+    def _cut(self) -> Iterator[Piece]:
+        """The pieces that stand alone. The others go into their equation or field, whose own mark came before."""
         cut = _MARK.split(self._decoded.encode("utf-16", "surrogatepass").decode("utf-16", "replace"))
-        pieces = []
         for index, text in zip(cut[1::2], cut[2::2], strict=True):
             format, ends = self._marks[int(index)]
-            text = as_drawn(text, self.fonts.get(format.font))
-            if format.equation is None or ends:
-                pieces.append(Piece(text, format, ends))
-            elif not (format.struck or format.deleted or format.hidden):
-                etree.SubElement(format.equation, "t").text = text
-        return pieces
+            if format.place == "instruction" and format.field is not None:
+                format.field.append(text * format.shows)
+            elif format.equation is not None and not ends:
+                etree.SubElement(format.equation, "t").text = text * format.shows
+            else:
+                yield Piece(as_drawn(text, self.fonts.get(format.font)), format, ends)
 
     def _mark(self, format: Format, ends: str = "") -> str:
         self._marks.append((format, ends))
@@ -88,6 +113,9 @@ class Source:
                     return
             elif word in _ENDS:
                 shown = _SEPARATOR + self._mark(format, _ENDS[word])
+            elif word == "field":  # not passed on, or striprtf would write out the address of a link
+                format = format._replace(field=[])
+                shown = _SEPARATOR + self._mark(format, "field")
             elif word == "mmath":
                 format = format._replace(equation=etree.Element("oMath"))
                 shown = _SEPARATOR + self._mark(format, "equation")
