@@ -63,6 +63,36 @@ def test_odd_pages_lose_no_prose(load, texts, page):
     assert texts(load("a.htm", page))[-2:] == [ONE * 3, TWO * 3]
 
 
+@pytest.mark.parametrize(
+    ("inside", "shown"),
+    [
+        ("<s>30</s><strike>21</strike><del>7</del><ins>14</ins>", "14"),
+        ('<span style="text-decoration: underline line-through">30</span><span class="c2">21</span>14', "14"),
+        ('<font face="Symbol, serif">m</font>g', "μg"),
+        ("<math><mfrac><mn>1</mn><mn>4</mn></mfrac></math>", "1/4"),
+    ],
+)
+def test_a_web_page_reads_as_it_is_drawn(load, inside, shown):
+    page = f"<style>.c1{{color:red}}.c2{{text-decoration:line-through}}</style><p>The sign says {inside} today.</p>"
+    assert load("a.html", page).text == f"The sign says {shown} today."
+
+
+def test_preformatted_prose_is_prose_and_preformatted_code_is_not(load, texts):
+    code = "for berth in pier:\n    total_cost = mend(berth)"
+    wrapped = TWO.replace("northern ", "northern\n")
+    document = load("a.html", f"<h1>Act</h1><p>{ONE}</p><pre>{wrapped}\n\n{THREE}</pre><pre>{code}</pre>")
+    assert texts(document) == [ONE, TWO, THREE]
+    assert code in document.text
+
+
+def test_a_list_laid_out_as_tables_is_prose_and_numbered_data_is_not(load, texts):
+    rows = [("&#8226;", ONE), ("<font face=Wingdings>§</font>", TWO), ("(a)", THREE), ("1.", "Both ends of the pier.")]
+    page = "".join(f"<table><tr><td>&nbsp;</td><td>{mark}</td><td>{text}</td></tr></table>" for mark, text in rows)
+    document = load("a.html", page)
+    assert (texts(document), texts(document, "aside")) == ([ONE, TWO, THREE], ["1. | Both ends of the pier."])
+    assert f"(a) {THREE}" in document.text
+
+
 def epub(**members):
     members = {
         "META-INF/container.xml": '<container><rootfile full-path="book/a.opf"/></container>',
@@ -86,6 +116,25 @@ def test_a_book_is_read_in_the_order_of_its_spine(load, texts):
 
 def test_a_missing_chapter_is_reported(load):
     assert "book/b.xhtml is missing" in load("a.epub", epub()).warnings[0]
+
+
+def test_a_spine_entry_that_names_no_file_is_reported(load, texts):
+    package = '<package><manifest><item id="z" href="z%201.xhtml"/></manifest>'
+    package += '<spine><itemref idref="lost"/><itemref idref="z"/></spine></package>'
+    document = load("a.epub", epub(**{"book/a.opf": package}))
+    assert texts(document) == [ONE]
+    assert "lost is missing" in document.warnings[0]
+
+
+def test_cdata_in_a_book_is_text(load, texts):
+    chapter = "<p>It holds <![CDATA[if a<b & c>d]]> on every day.</p>"
+    assert texts(load("a.epub", epub(**{"book/b.xhtml": chapter})))[1] == "It holds if a<b & c>d on every day."
+
+
+def test_only_a_chapter_s_own_style_sheets_strike_its_text_out(load, texts):
+    members = {f"book/{name}.css": f".{name} {{ text-decoration: line-through }}" for name in ("own", "other")}
+    chapter = f'<link rel="stylesheet" href="own.css"/><p class="own">{THREE}</p><p class="other">{TWO}</p>'
+    assert texts(load("a.epub", epub(**members, **{"book/b.xhtml": chapter}))) == [ONE, TWO]
 
 
 def test_a_book_with_drm_says_so(load):

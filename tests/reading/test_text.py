@@ -153,7 +153,7 @@ def test_terminal_colours_are_dropped(load):
         ("a.txt", b"", "empty"),
         ("a.txt", b" \n\n", "empty"),
         ("a.txt", random.Random(0).randbytes(4000), "binary"),
-        ("a.rtf", rb"{\rtf1 Hello}", "not supported"),
+        ("a.tex", b"\\section{One}", "not supported"),
         ("a.csv", b"document\nHello.", "collection"),
         ("a.docx", b"PK\x03\x04 cut short", "damaged"),
         ("a.docx", b"\xd0\xcf\x11\xe0" + bytes(600), "encrypted"),
