@@ -1,6 +1,5 @@
 import pytest
 
-from peeksum.errors import InputError
 from peeksum.reading import read
 
 
@@ -45,6 +44,8 @@ def test_a_file_of_tables_gives_its_rows_with_a_warning(shared, texts):
     assert "no running prose" in document.warnings[0]
 
 
-def test_a_scan_needs_ocr(shared):
-    with pytest.raises(InputError, match="needs OCR"):
-        read(shared / "documents" / "scanned-no-text.pdf")
+def test_a_scan_is_summarized(shared, cli):
+    pytest.importorskip("rapidocr")
+    done = cli("summarize", shared / "documents" / "scanned-no-text.pdf", "-c", "extract")
+    assert "bundles PDF document conversion to JSON and Markdown" in done.stdout
+    assert "reading page 1 by OCR" in done.stderr and "page 1 was read by OCR" in done.stderr

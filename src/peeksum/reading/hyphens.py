@@ -1,8 +1,8 @@
 """Rejoining lines: whether a hyphen at the end of one is part of the word."""
 
 import re
-from collections.abc import Sequence
-from functools import cached_property
+from collections.abc import Container, Sequence
+from functools import cache, cached_property
 from itertools import pairwise
 
 _WORD = re.compile(r"[^\W\d_]+(?:-[^\W\d_]+)*")
@@ -12,15 +12,21 @@ _ENDING = re.compile(r"t?(?:ing|ed)|ly|[^aeiou]?(?:a?tions?|sions?|ments?|it(?:y
 # These decide for words that the document uses only once.
 _COMPOUND_HEADS = frozenset(["self", "well", "long", "short", "high", "low", "large", "small", "cross", "half", "two"])
 _COMPOUND_TAILS = frozenset(["based", "term", "scale", "related", "level", "specific", "driven", "wide", "year", "up"])
+# These are words too, but inside a longer word they are seldom half of a compound.
+_AFFIXES = re.compile(
+    "sub|dis|mis|con|com|pro|bio|neo|out|over|under|inter|intra|hyper|hypo|super|meta|multi|micro|macro|mono|poly|para"
+    "|auto|trans|able|ably|ally|less|like|ship|hood|ward|wise|ate[sd]?|ants?|ism|ists?|ton|son|man|ers"
+)
 _UNSPACED = re.compile("[\u0e00-\u0e7f\u3000-\u30ff\u3400-\u9fff\uff00-\uffef]")
 
 
 class Joiner:
-    """Joins a document's lines, with the document's own words as the dictionary."""
+    """Joins a document's lines. Its own words are the dictionary; for typeset lines, an English one comes second."""
 
     def __init__(self, lines: Sequence[str], typeset: bool = False) -> None:
         self._doubt = -0.1 if typeset else 0.6  # the evidence needed before any hyphen is taken out
         self._lines = lines
+        self._typeset = typeset
 
     def join(self, lines: Sequence[str]) -> str:
         return "".join(self.pieces(lines))
@@ -57,6 +63,13 @@ class Joiner:
             return 1
         if head in _COMPOUND_HEADS or tail in _COMPOUND_TAILS:
             return -0.25
+        if self._typeset and len(head) == 1 and head.isascii():
+            return -0.1  # no typesetter breaks a word after its first letter
+        if self._typeset and min(len(head), len(tail)) > 2 and self._is_english:
+            if head + tail in _english():
+                return 0.25
+            if all(half in _english() and not _AFFIXES.fullmatch(half) for half in (head, tail)):
+                return -0.1
         known = [len(half) > 2 and half in self._words for half in (head, tail)]
         return -0.5 if all(known) else 0 if any(known) else 0.25
 
@@ -69,6 +82,11 @@ class Joiner:
     def _hyphenates(self) -> bool:
         """Typesetting breaks words anywhere; word processors and editors break only at hyphens already there."""
         return sum(self._evidence(*pair) for pair in self._breaks.values()) > self._doubt
+
+    @cached_property
+    def _is_english(self) -> bool:
+        """In French, "main-tenant" is two English words."""
+        return sum(word in _english() for word in self._words) * 2 > len(self._words)
 
     @cached_property
     def _width(self) -> int:
@@ -84,6 +102,13 @@ class Joiner:
             pieces = compound.split("-")
             words.update(pieces, map("{}-{}".format, pieces, pieces[1:]))
         return words
+
+
+@cache
+def _english() -> Container[str]:
+    from spellchecker import SpellChecker
+
+    return SpellChecker(language="en")
 
 
 def _halves(line: str, following: str) -> tuple[str, str] | None:
