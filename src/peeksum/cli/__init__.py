@@ -6,7 +6,7 @@ from importlib import import_module
 
 import typer
 
-from peeksum.cli.terminal import say, say_log
+from peeksum.cli.terminal import open_closed_streams, say, say_log
 from peeksum.errors import InputError, PeeksumError
 
 COMMANDS = ("summarize", "chunk", "count", "fit", "evaluate", "profile", "download", "cache")
@@ -25,6 +25,7 @@ for _name in COMMANDS:
 
 def main() -> None:
     """Run the command. Exit status: 0 all done, 1 some documents failed, 2 bad usage or config."""
+    open_closed_streams()
     say_log()
     try:
         try:

@@ -15,8 +15,19 @@ def printable(text: str) -> str:
     return _CONTROLS.sub(lambda match: match[0].encode("unicode_escape").decode(), text)
 
 
+def open_closed_streams() -> None:
+    """Put the null device in the place of each closed standard stream, or the next file opened would take it."""
+    for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
+        if getattr(sys, name) is None:
+            descriptor = os.open(os.devnull, os.O_RDWR)
+            os.set_inheritable(descriptor, True)
+            setattr(sys, name, os.fdopen(descriptor, mode, encoding="utf-8", closefd=False))
+
+
 def show(text: str) -> None:
     """Write a result to stdout."""
+    if sys.__stdout__ is None:
+        raise PeeksumError("stdout: is closed, so the result would be lost. Send it to a file or to /dev/null.")
     encoding = sys.stdout.encoding or "utf-8"
     try:
         print(printable(text).encode(encoding, "backslashreplace").decode(encoding), flush=True)
