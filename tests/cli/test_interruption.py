@@ -1,7 +1,10 @@
+import os
 import signal
 import subprocess
 import sys
 from contextlib import contextmanager
+
+import pytest
 
 ARGUMENTS = ["summarize", "-c", "lead", "--words", "40", "-o"]
 
@@ -50,3 +53,23 @@ def test_ctrl_c_is_quiet_and_keeps_whole_lines(records, outcomes, wait_for_lines
         said = process.stderr.read().decode().splitlines()
     assert [line for line in said if not line.startswith("So far")] == []
     assert len(outcomes(out)) >= 10
+
+
+def closed(descriptor, *args):
+    command = [sys.executable, "-m", "peeksum", *map(str, args)]
+    return subprocess.run(command, capture_output=True, text=True, preexec_fn=lambda: os.close(descriptor))
+
+
+@pytest.mark.parametrize("command", [["summarize", "-c", "lead"], ["count", "--tokenizer"], ["cache"]], ids=str)
+def test_a_closed_stdout_is_one_line(report_file, tiny_bart, command):
+    rest = {"summarize": [report_file], "count": [tiny_bart, report_file], "cache": []}[command[0]]
+    done = closed(1, *command, *rest)
+    assert done.returncode == 2
+    assert done.stderr.startswith("error: stdout: is closed") and done.stderr.count("\n") == 1
+
+
+@pytest.mark.parametrize("descriptor", [0, 1, 2])
+def test_a_run_into_a_file_needs_no_standard_stream(report_file, outcomes, tmp_path, descriptor):
+    done = closed(descriptor, *ARGUMENTS, tmp_path / "out.jsonl", report_file)
+    assert (done.returncode, done.stdout) == (0, "")
+    assert len(outcomes(tmp_path / "out.jsonl")) == 1

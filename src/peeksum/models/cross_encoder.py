@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from peeksum.chunking.tokenizer import ModelTokenizer, well_formed
 from peeksum.errors import ModelError, first_line
 from peeksum.hub import model_folder, revision
+from peeksum.models.forks import PerProcess
 from peeksum.models.hardware import usable_cpus
 from peeksum.models.store import MANIFEST, Manifest, model_place, read_manifest, stored_model
 
@@ -68,7 +69,7 @@ class CrossEncoder:
         self.precision: str = manifest["precision"]
         self.labels: tuple[str, ...] = tuple(manifest["labels"])  # in lower case, one for each column of `logits`
         self._tokenizer = PairTokenizer(folder)
-        self._session = start(folder / ENGINE, threads or usable_cpus())
+        self._session = PerProcess(lambda: start(folder / ENGINE, threads or usable_cpus()))
 
     @classmethod
     def load(cls, name: str, threads: int | None = None) -> "CrossEncoder":
@@ -98,7 +99,7 @@ class CrossEncoder:
         """
         logits = np.empty((len(pairs), len(self.labels)), dtype=np.float32)
         for rows, inputs in self._tokenizer.batches(pairs):
-            logits[rows] = self._session.run(None, inputs)[0]
+            logits[rows] = self._session().run(None, inputs)[0]
         return logits
 
 

@@ -5,6 +5,7 @@ It packs each weight matrix for the processor once. Without MKL, CTranslate2 doe
 
 from collections import defaultdict
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +14,7 @@ import onnxruntime
 
 from peeksum.models.card import ModelCard
 from peeksum.models.engines.protocol import Decoding, Resources, Stop, Tokens, length_buckets
+from peeksum.models.forks import PerProcess
 
 
 class OnnxEngine:
@@ -30,7 +32,9 @@ class OnnxEngine:
         options.intra_op_num_threads = resources.threads
         options.add_session_config_entry("session.force_spinning_stop", "1")  # or the idle graph's threads hold a core
         self._encoder, self._decoder = (
-            onnxruntime.InferenceSession(folder / f"{name}.onnx", options, providers=["CPUExecutionProvider"])
+            PerProcess(
+                partial(onnxruntime.InferenceSession, folder / f"{name}.onnx", options, ["CPUExecutionProvider"])
+            )
             for name in ("encoder", "decoder")
         )
         self._tokens, self._source_positions, self._positions = (
@@ -91,7 +95,7 @@ class OnnxEngine:
         for row, source in enumerate(sources):
             embedded = self._tokens[list(source)] + self._source_positions[: len(source)]
             state["padding"][row, ..., : len(source)] = 0
-            for index, memory in enumerate(self._encoder.run(None, {"embedded": embedded[None]})):
+            for index, memory in enumerate(self._encoder().run(None, {"embedded": embedded[None]})):
                 if not row:
                     _, heads, _, size = memory.shape
                     state[f"source{index}"] = np.zeros((len(sources), heads, width, size), dtype=np.float32)
@@ -102,7 +106,7 @@ class OnnxEngine:
     def _step(self, state: dict[str, Any], tokens: list[int], position: int) -> Any:
         """The logits after `tokens`, which join the past in `state`."""
         embedded = self._tokens[tokens] + self._positions[position]
-        *past, logits = self._decoder.run(None, state | {"embedded": embedded[:, None]})
+        *past, logits = self._decoder().run(None, state | {"embedded": embedded[:, None]})
         state.update({f"past{index}": array for index, array in enumerate(past)})
         return logits[:, 0]
 

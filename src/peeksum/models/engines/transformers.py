@@ -1,5 +1,6 @@
 """The transformers engine: the yardstick for the others, the GPU path, and the way to run any seq2seq model."""
 
+import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -12,9 +13,11 @@ from peeksum.errors import ConfigError, ModelError, first_line
 from peeksum.models.card import ModelCard
 from peeksum.models.engines.protocol import Decoding, Resources, Stop, Tokens, length_buckets
 from peeksum.models.engines.steering import SequenceBias
+from peeksum.models.forks import refuse_forked_gpu
 
 _REBUILT_ON_LOAD = ("final_logits_bias",)
 _SINUSOIDAL = {"pegasus", "marian"}
+_IMPORTED_BY = os.getpid()
 
 
 @contextmanager
@@ -42,6 +45,8 @@ class TransformersEngine:
         if device != "cpu" and not torch.cuda.is_available():
             raise ConfigError(f"`model.device`: torch finds no {device} here. Use `auto` or `cpu`.")
         self.precision, self.device = precision, device
+        self._owner = os.getpid()
+        self._heed_fork()
         self._card = card
         self._rows = resources.batch_size or (8 if device == "cpu" else 128)
         self.model = _load(card, getattr(torch, precision)).to(device).eval()
@@ -101,6 +106,7 @@ class TransformersEngine:
         return [self._unpadded(row) for row in rows[:, len(start) :].tolist()]  # the copy waits for the GPU
 
     def _inputs(self, sources: Sequence[Sequence[int]]) -> dict[str, torch.Tensor]:
+        self._heed_fork()
         width = max(map(len, sources))
         ids = [[*source, *[self._card.pad] * (width - len(source))] for source in sources]
         mask = [[1] * len(source) + [0] * (width - len(source)) for source in sources]
@@ -108,6 +114,11 @@ class TransformersEngine:
         if self._card.family == "led":  # trained with global attention on the first token
             inputs["global_attention_mask"] = [[1] + [0] * (width - 1)] * len(sources)
         return {name: torch.tensor(rows, device=self.device) for name, rows in inputs.items()}
+
+    def _heed_fork(self) -> None:
+        refuse_forked_gpu(self.device, self._owner)
+        if os.getpid() != _IMPORTED_BY:
+            torch.set_num_threads(1)  # or it waits for OpenMP threads that stayed in the parent
 
     def _unpadded(self, row: list[int]) -> Tokens:
         if self._card.end in row:
