@@ -31,6 +31,6 @@ $(BIN)/python:
 	touch $@
 
 .venv/.extras: $(BUILD_INPUTS) | $(BIN)/python
-	$(PIP) -e '.[ray,datasets,ocr,onnx,dev]'
+	$(PIP) -e '.[ray,datasets,ocr,chat,dev]'
 	$(BIN)/python -m compileall -q src
 	touch $@ .venv/.peeksum

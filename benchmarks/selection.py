@@ -1,34 +1,33 @@
 """The selectors' ROUGE-1 and speed, and the command that fits the shipped salience model.
 
-python benchmarks/selection.py quality | speed | ship
+python benchmarks/selection.py quality FOLDER-FOR-FOLDS | speed | ship
 """
 
 import sys
 import time
+from pathlib import Path
 from statistics import fmean
 
-from corpus import WORDS, examples, machine, row
+from corpus import WORDS, examples, fold_models, machine, row, tokenized, training
 
 from peeksum import Pipeline
-from peeksum.evaluate.crossvalidation import cross_validate, fitted_extractor, scores
+from peeksum.evaluate.crossvalidation import scores
 from peeksum.selection.salience.fitting import fit_salience
-from peeksum.selection.salience.model import SHIPPED
+from peeksum.selection.salience.model import SHIPPED, fingerprint
 
 
 def quality() -> None:
-    everything = examples()
-    pooled = cross_validate(everything)
-    row("Set, words", "`lead`", "`centroid`", "`lexrank`", "Other sets only", "As shipped", "After `fit`")
-    for name, words in WORDS.items():
-        own = [example for example in everything if example.kind == name]
-        texts = {example.document.text for example in own}  # qmsum and qmsum_query hold the same meetings
-        pipelines = [
-            Pipeline.from_config("lead"),
-            *(Pipeline.from_config("extract", {"select.method": method}) for method in ("centroid", "lexrank")),
-            fitted_extractor([example for example in everything if example.document.text not in texts]),
-        ]
-        shipped = fmean(score for score, example in zip(pooled, everything, strict=True) if example.kind == name)
-        row(f"{name}, {words}", *(fmean(scores(one, own)) for one in pipelines), shipped, fmean(cross_validate(own)))
+    models = fold_models(Path(sys.argv[2]))
+    fitted = {path: Pipeline.from_config("extract", {"select.salience": path}) for path in set(models.values())}
+    plain = [
+        Pipeline.from_config("lead"),
+        *(Pipeline.from_config("extract", {"select.method": method}) for method in ("centroid", "lexrank")),
+    ]
+    sets = {f"{name}, {words}": examples(name) for name, words in WORDS.items()}
+    row("Set, words", "`lead`", "`centroid`", "`lexrank`", "`salience`")
+    for title, own in (sets | {"plos in lower case, 230": list(map(tokenized, examples("plos")))}).items():
+        held_out = fmean(scores(fitted[models[fingerprint(one.document.text)]], [one])[0] for one in own)
+        row(title, *(fmean(scores(pipeline, own)) for pipeline in plain), held_out)
 
 
 def speed() -> None:
@@ -50,7 +49,7 @@ def speed() -> None:
 
 def ship() -> None:
     began = time.perf_counter()
-    fit_salience(examples()).save(SHIPPED)
+    fit_salience(training()).save(SHIPPED)
     print(f"Wrote {SHIPPED.name}, {SHIPPED.stat().st_size / 1000:.0f} kB, in {time.perf_counter() - began:.0f} s")
 
 

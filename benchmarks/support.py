@@ -1,71 +1,71 @@
-"""How the support check treats good sentences, and sentences with a swapped name or number.
+"""How well `check` tells supported sentences from others, and the fit of its weights.
 
-    python benchmarks/support.py
+python benchmarks/support.py [ENTAILMENT MODEL | none]
 
-The good sentences are those of people's summaries, which paraphrase as PEGASUS does. A sentence's passage is the
-400-token chunk that shares most with it. People draw on the whole document, so names and numbers are checked against
-that; a model's are checked against its passage, and "in a passage" shows what that catches of swaps from within.
+The weights and the threshold are fitted in five folds, by document. People's own summaries count as supported.
 """
 
-import random
-import re
-from collections import Counter, defaultdict
-from functools import cache
+import sys
+import time
 
-from corpus import SHARED, WORDS, examples, row
+import numpy as np
+from corpus import machine, row, rows
+from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import roc_auc_score
+from sklearn.model_selection import GroupKFold
 
-from peeksum.chunking import TokenCounter, split
-from peeksum.chunking.tokenizer import ModelTokenizer
-from peeksum.language import ENGLISH
-from peeksum.language.sentences import sentence_spans
-from peeksum.summarize.checks.support import LEAST_OVERLAP
-from peeksum.summarize.checks.words import SourceWords
+from peeksum.models.auxiliary import AuxiliaryModel
+from peeksum.models.profiles import ENTAILMENT
+from peeksum.reading import from_text
+from peeksum.summarize.checker import Checker, plain_fault
+from peeksum.summarize.checks import meaning
 
-SWAPPED = {"number": re.compile(r"(?<![\w.,-])\d+(?:[.,]\d+)*\b"), "name": re.compile(r"(?<=[a-z,] )[A-Z][a-z]{2,}\b")}
+OWN = ("plos", "crs", "qmsum")
+OWN_WEIGHT = 0.03  # of such a sentence in the fit: more costs accuracy on the judged ones
+LOST = 8.5  # per cent of the supported sentences, at the threshold
 
 
-def main() -> None:
-    tokenizer = ModelTokenizer.load(SHARED / "models" / "pegasus-xsum")
-    counter = TokenCounter.from_tokenizer(tokenizer)
-    is_common = cache(lambda word: len(tokenizer.encode(" " + word)) == 1)
-    chance = random.Random(0)
-    everything = examples()
-    pools = {
-        kind: [found for example in everything for found in pattern.findall(example.references[0])]
-        for kind, pattern in SWAPPED.items()
-    }
-    counts: dict[str, Counter[str]] = defaultdict(Counter)
-    for example in everything:
-        document = SourceWords(example.document.text, ENGLISH, is_common)
-        chunks = [chunk.text for chunk in split(example.document, counter, 400, overlap=200)]
-        passages = [SourceWords(chunk, ENGLISH, is_common) for chunk in chunks]
-        own = {kind: pattern.findall(example.document.text) for kind, pattern in SWAPPED.items()}
-        for paragraph in example.references[0].splitlines():
-            for sentence in (paragraph[start:end] for start, end in sentence_spans(paragraph)):
-                passage = max(passages, key=lambda passage: passage.overlap(sentence))
-                seen = Counter(
-                    sentences=1,
-                    overlap=passage.overlap(sentence) < LEAST_OVERLAP,
-                    invented=bool(document.unsupported(sentence)),
-                    misspelt=bool(document.misspelt(sentence)),
-                )
-                for kind, pattern in SWAPPED.items():
-                    for where, source, pool in [("", document, pools[kind]), (" within", passage, own[kind])]:
-                        match = pattern.search(sentence)
-                        others = [other for other in pool if match and other != match[0]]
-                        if match and others and not source.unsupported(sentence):
-                            swapped = sentence[: match.start()] + chance.choice(others) + sentence[match.end() :]
-                            seen[f"{kind}{where} swaps"] += 1
-                            seen[kind + where] += bool(source.unsupported(swapped))
-                counts[example.kind].update(seen)
-                counts["all"].update(seen)
-    swaps = ["number", "name", "number within", "name within"]
-    row("Set", "Sentences", "Low overlap", "New name or number", "Misspelt", *(f"Caught: {swap}" for swap in swaps))
-    for name in [*WORDS, "all"]:
-        count = counts[name]
-        rejected = [f"{count[key] / count['sentences']:.1%}" for key in ("overlap", "invented", "misspelt")]
-        row(name, count["sentences"], *rejected, *(f"{count[swap]} of {count[f'{swap} swaps']}" for swap in swaps))
+def measure(model: AuxiliaryModel | None) -> list[tuple]:
+    """For each sentence: its set, document, label, features, and whether a rule refuses it."""
+    work = [(one["id"][:4].replace("cnnd", "cnndm"), one) for one in rows("claims")]
+    work += [(name, one) for name in OWN for one in rows(name)]
+    encoder, measured, began = model.load() if model else None, [], time.perf_counter()
+    for name, one in work:
+        checker = Checker([from_text(one["document"])], model)
+        own = checker.sentences_of(from_text(one["summary"]))[:6] if name in OWN else []
+        judged = one.get("claims") or [{"text": text, "supported": True} for text in own]
+        claims = checker.claims([claim["text"] for claim in judged])
+        for label, claim, features in zip(judged, claims, meaning.features(claims, encoder), strict=True):
+            measured.append((name, one["id"], label["supported"], features, bool(plain_fault(claim))))
+    print(f"{machine()}: {(time.perf_counter() - began) / len(measured):.3f} s a sentence")
+    return measured
+
+
+def main(setting: str = "auto") -> None:
+    model = None if setting == "none" else AuxiliaryModel(ENTAILMENT, setting)
+    names, documents, good, features, refused = map(np.array, zip(*measure(model), strict=True))
+    judged = ~np.isin(names, OWN)
+
+    def fit(part: np.ndarray) -> np.ndarray:
+        """Weights under which 0 is the threshold."""
+        regression = LogisticRegression(C=10, max_iter=1000)
+        regression.fit(features[part, 1:], good[part], np.where(judged[part], 1, OWN_WEIGHT))
+        odds = np.where(refused, -np.inf, features[:, 1:] @ regression.coef_[0])
+        return np.append(-np.percentile(odds[part][(judged & good)[part]], LOST, method="lower"), regression.coef_[0])
+
+    support = np.zeros(len(good))
+    for training, held in GroupKFold(5).split(features, good, documents):
+        support[held] = 1 / (1 + np.exp(-features[held] @ fit(training)))
+    support[refused] *= meaning.SUPPORTED
+    failed = support < meaning.SUPPORTED
+    row("Sentences", "Unsupported caught", "Supported lost", "AUC")
+    for title, part in [("All judged", judged), *((name, names == name) for name in ("xsum", "cnndm", *OWN))]:
+        caught, lost = (
+            f"{failed[one].sum()} of {one.sum()}" if one.any() else "" for one in (part & ~good, part & good)
+        )
+        row(title, caught, lost, f"{roc_auc_score(good[part], support[part]):.3f}" if caught else "")
+    print("Weights, fitted on all:", tuple(fit(np.arange(len(good))).round(2).tolist()))
 
 
 if __name__ == "__main__":
-    main()
+    main(*sys.argv[1:])

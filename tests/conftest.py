@@ -6,10 +6,15 @@ import subprocess
 import sys
 import tempfile
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 
 import psutil
 import pytest
+
+from peeksum import Pipeline
+from peeksum.chunking.tokenizer import ModelTokenizer
+from peeksum.language.sentences import sentence_spans
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
 AWKWARD = [
@@ -87,6 +92,24 @@ def isolated():
                     member.kill()
 
 
+@pytest.fixture
+def browser_dom(tmp_path):
+    """The page as Chromium holds it after loading, scripts having had their chance to run."""
+    program = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
+    if not program:
+        pytest.skip("needs Chromium on PATH")
+
+    def load(page):
+        flags = "headless disable-gpu disable-quic no-first-run disable-background-networking disable-component-update"
+        command = [program, *(f"--{flag}" for flag in flags.split()), "--disable-sync", "--dump-dom"]
+        command += [f"--user-data-dir={tmp_path / 'browser'}"]
+        if hasattr(os, "geteuid") and os.geteuid() == 0:
+            command.append("--no-sandbox")
+        return subprocess.run([*command, page.as_uri()], capture_output=True, check=True, timeout=120).stdout.decode()
+
+    return load
+
+
 @pytest.fixture(scope="session")
 def hub_model():
     """The folder of a real model, which is downloaded if need be."""
@@ -113,7 +136,7 @@ def real_bart(hub_model):
     return hub_model("facebook/bart-large-cnn")
 
 
-DEMO = next((Path(__file__).resolve().parents[1] / "examples").glob("*.md"))
+DEMO = Path(__file__).resolve().parents[1] / "examples" / "estuary-report.md"
 
 
 @pytest.fixture(scope="session")
@@ -122,6 +145,11 @@ def report():
     from peeksum import read
 
     return read(DEMO)
+
+
+@pytest.fixture(scope="session")
+def examples():
+    return DEMO.parent
 
 
 def random_checkpoint(folder, config, tokenizer=None, seed=0):
@@ -140,7 +168,29 @@ def random_checkpoint(folder, config, tokenizer=None, seed=0):
     model.save_pretrained(folder)
     if tokenizer:
         tokenizer.save_pretrained(folder)
+    for role in ("entailment", "reranker"):
+        shutil.copytree(Path(credulous_model().name) / "converted", folder / role, dirs_exist_ok=True)
     return folder
+
+
+@cache
+def credulous_model():
+    """A cross-encoder that says yes to everything. Beside a random checkpoint, it saves fetching the real ones."""
+    import torch
+    import transformers
+
+    from peeksum.models.cross_encoder import CrossEncoder
+
+    tokenizer = small_tokenizer(["<s>", "<pad>", "</s>", "<unk>"], "<s> $A </s>")
+    shape = {"hidden_size": 8, "num_hidden_layers": 1, "num_attention_heads": 1, "intermediate_size": 8}
+    config = transformers.BertConfig(vocab_size=len(tokenizer), id2label={0: "contradiction", 1: "entailment"}, **shape)
+    model = transformers.BertForSequenceClassification(config)
+    model.classifier.bias.data = torch.tensor([-4.0, 4.0])
+    home = tempfile.TemporaryDirectory()
+    model.save_pretrained(home.name)
+    tokenizer.save_pretrained(home.name)
+    shutil.move(CrossEncoder.load(home.name).folder, Path(home.name) / "converted")
+    return home
 
 
 def small_tokenizer(specials, template):
@@ -216,3 +266,35 @@ def tiny_pegasus(tmp_path_factory, shared):
         (folder / name).unlink(missing_ok=True)
         (folder / name).symlink_to(real / name)
     return folder
+
+
+def first_two_sentences(passage, decoding):
+    return passage[: sentence_spans(passage)[:2][-1][1]]
+
+
+class ScriptedEngine:
+    """Writes what a function of the passage says, and keeps what it was asked."""
+
+    name, precision, device = "scripted", "float32", "cpu"
+
+    def __init__(self, tokenizer, script):
+        self.tokenizer, self.script, self.calls = tokenizer, script, []
+
+    def generate(self, sources, decoding, stop=None):
+        self.calls.append((sources, decoding))
+        texts = [self.script(self.tokenizer.decode(source), decoding) for source in sources]
+        return [(*self.tokenizer.encode(text), self.tokenizer.raw.token_to_id("</s>")) for text in texts]
+
+
+@pytest.fixture
+def scripted(tiny_bart, monkeypatch):
+    """A pipeline, and its engine, whose model writes what `script(passage, decoding)` returns."""
+
+    def make(script=first_two_sentences, preset="select", model=tiny_bart, **settings):
+        engine = ScriptedEngine(ModelTokenizer.load(model), script)
+        monkeypatch.setattr("peeksum.summarize.writers.seq2seq.load_engine", lambda *_, **__: (engine, []))
+        pipeline = Pipeline.from_config(preset, {"model.name": str(model), "cache": False} | settings)
+        pipeline.load()
+        return pipeline, engine
+
+    return make

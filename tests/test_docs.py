@@ -29,7 +29,7 @@ def blocks(language):
 @pytest.fixture(scope="module")
 def environment(tiny_bart, tmp_path_factory):
     hub = tmp_path_factory.mktemp("hub")
-    for name in ("google--pegasus-xsum", "facebook--bart-large-cnn"):
+    for name in ("google--pegasus-xsum", "facebook--bart-large-cnn", "HuggingFaceTB--SmolLM3-3B"):
         (hub / f"models--{name}" / "refs").mkdir(parents=True)
         (hub / f"models--{name}" / "refs" / "main").write_text("0" * 40)
         shutil.copytree(tiny_bart, hub / f"models--{name}" / "snapshots" / ("0" * 40))
@@ -55,6 +55,7 @@ def desk(tmp_path):
     for name in ("pipeline.yaml", "my-pipeline.yaml"):
         (tmp_path / name).write_text("extends: select\n")
     (tmp_path / "mine.yaml").write_text("datasets: [reports.jsonl]\nstrategies: [lead]\ncold_start: false\n")
+    (tmp_path / "summary.txt").write_text("Ellerwick is a market town and fishing port of about 14,000 people.")
     (tmp_path / "bans.txt").write_text("marsh\n")
     (tmp_path / "documents").mkdir()
     pyarrow.parquet.write_table(

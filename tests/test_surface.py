@@ -22,45 +22,52 @@ LAYERS = "errors storage hub format1 language reading chunking models selection 
 FLAGS = {
     "summarize": "-c --config --model --set --words --sentences --query --ban --ban-file --cite --explain --json -o "
     "--output --deadline --no-cache --offline --ray --encoding --id-column --document-column --query-column "
-    "--language",
+    "--language --server --combine",
     "chunk": "--tokenizer --max-tokens --overlap --json --encoding",
     "count": "--tokenizer --json --encoding",
     "fit": "-o --output --words --encoding",
     "evaluate": "-o --output --latency-budget --restart --encoding",
+    "check": "--json --entailment --language --encoding --offline",
     "profile": "-o --output --model --random-weights --engines --beams --input-tokens --output-tokens --batch "
     "--callers --repeats --full --device --threads",
-    "download": "--model -o --output",
+    "download": "--model -o --output -c --config",
     "cache": "--clear",
 }
 KEYS = {
-    "": "format words sentences deadline cache language",
-    "model.": "name fallback engine precision device threads profile",
-    "select.": "method salience",
+    "": "format words sentences deadline cache language sections",
+    "model.": "name fallback engine precision device threads profile server context",
+    "select.": "method salience reranker unanswered",
     "passages.": "method tokens recursive",
-    "generate.": "beams min_new_tokens max_new_tokens length_penalty no_repeat_ngram_size prompt batch_size",
-    "constraints.": "ban bias supported retries",
+    "generate.": "beams min_new_tokens max_new_tokens length_penalty no_repeat_ngram_size prompt batch_size "
+    "instruction",
+    "constraints.": "ban bias supported retries entailment",
     "merge.": "method fill",
 }
 
 
 def test_the_public_names():
-    assert peeksum.__all__ == ["Document", "PeeksumError", "Pipeline", "Summary", "read"]
+    names = "ConfigError Document Failure InputError ModelError PeeksumError Pipeline Summary __version__ check read"
+    assert peeksum.__all__ == names.split()
     assert chunking.__all__ == ["Chunk", "TokenCounter", "pretokenize", "split"]
     assert reading.__all__ == ["Block", "Columns", "Document", "Unreadable", "from_text", "read", "read_all"]
     assert evaluate.__all__ == ["evaluate"]
     for module in (peeksum, chunking, reading, evaluate):
-        assert all(callable(getattr(module, name)) for name in module.__all__)
+        assert all(callable(getattr(module, name)) for name in module.__all__ if name != "__version__")
 
 
 @pytest.mark.parametrize(
     ("function", "parameters"),
     [
         (peeksum.Pipeline.from_config, "source overrides"),
-        (peeksum.Pipeline.__call__, "self document words query"),
-        (peeksum.Pipeline.map, "self documents words query keep_going"),
+        (peeksum.Pipeline.__call__, "self document words query sentences ban deadline"),
+        (peeksum.Pipeline.combine, "self documents words query sentences ban deadline"),
+        (peeksum.Summary.render, "self format"),
+        (peeksum.Summary.save, "self path"),
+        (peeksum.Pipeline.map, "self documents words query keep_going sentences ban deadline progress"),
         (peeksum.Pipeline.load, "self"),
         (peeksum.Summary.to_dict, "self explain"),
         (peeksum.read, "path name encoding password language"),
+        (peeksum.check, "summary sources entailment"),
         (chunking.TokenCounter.load, "name"),
         (chunking.split, "text counter max_tokens overlap"),
         (evaluate.evaluate, "experiment output latency_budget restart progress encoding"),

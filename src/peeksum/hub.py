@@ -1,16 +1,20 @@
 """From a model's name to a folder on disk. What is already on disk is used without asking the hub."""
 
 import hashlib
+import logging
+import math
 import os
 import re
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 from peeksum.errors import ModelError, ModelUnavailableError, first_line
 from peeksum.storage import cache_folder, digest, write_atomically
 
 SETTINGS_FILES = [
     "added_tokens.json",
+    "chat_template.jinja",
     "config.json",
     "generation_config.json",
     "merges.txt",
@@ -30,6 +34,7 @@ _CHECKPOINTS = [
 ]
 _TIMEOUT_SECONDS = 10
 _LARGE_FILE = 20_000_000
+_log = logging.getLogger(__name__)
 
 
 class RefusedError(ModelUnavailableError):
@@ -58,10 +63,10 @@ def revision(folder: Path) -> str:
     if real.parent.name == "snapshots" and re.fullmatch(r"[0-9a-f]{40}", real.name):
         return digest(real.parents[1].name, real.name)[:16]
     settings = [folder / name for name in SETTINGS_FILES if (folder / name).is_file()]
-    return digest(*map(_content_digest, [*checkpoint_files(folder), *settings]))[:16]
+    return digest(*map(content_digest, [*checkpoint_files(folder), *settings]))[:16]
 
 
-def _content_digest(path: Path) -> str:
+def content_digest(path: Path) -> str:
     """Hashing gigabytes on every run is too slow, so the answer is kept for as long as a large file is untouched."""
     status = path.stat()
     note = cache_folder() / "digests" / digest(str(path.resolve()), status.st_size, status.st_ctime_ns)[:16]
@@ -106,13 +111,27 @@ def model_folder(name: str, *, weights: bool) -> Path:
 
     _ask_once(name)
     try:
-        folder = Path(snapshot_download(name, allow_patterns=SETTINGS_FILES))
+        folder = Path(snapshot_download(name, allow_patterns=SETTINGS_FILES, tqdm_class=_silent_bar()))
         for patterns in _CHECKPOINTS:
             if weights and not checkpoint_files(folder):
+                files = snapshot_download(name, allow_patterns=list(patterns), dry_run=True, tqdm_class=_silent_bar())
+                if size := sum(file.file_size or 0 for file in files if file.will_download):
+                    _log.info("Downloading %s, once: %s MB.", name, f"{math.ceil(size / 1e6):,}")
                 folder = Path(snapshot_download(name, allow_patterns=list(patterns)))
     except Exception as error:  # the hub's client raises errors of several unrelated families
         raise _explain(name, error.__cause__ or error) from error
     return folder
+
+
+def _silent_bar() -> type:
+    """Only the download of weights is long enough to need a bar."""
+    from tqdm import tqdm
+
+    class Silent(tqdm):
+        def __init__(self, *arguments: Any, name: str | None = None, **options: Any) -> None:
+            super().__init__(*arguments, **options | {"disable": True})
+
+    return Silent
 
 
 def _ask_once(name: str) -> None:

@@ -131,9 +131,9 @@ def test_cite_gives_each_sentence_its_heading_and_quote(summarize, report_file):
     sentences = json.loads(summarize(*arguments, "--json").stdout)["sentences"]
     page = MarkdownIt().render(summarize(*arguments).stdout)
     assert len(sentences) == 3
-    for number, sentence in enumerate(sentences, 1):
+    for sentence in sentences:
         assert sentence["quote"] == read(report_file).text[sentence["start"] : sentence["end"]]
-        assert f"[{number}] Under “{sentence['heading']}” (extracted)</p>\n<blockquote>\n<p>{sentence['quote']}" in page
+        assert f"Under “{sentence['heading']}” (copied)</p>\n<blockquote>\n<p>{sentence['quote']}" in page
 
 
 @pytest.mark.parametrize(
@@ -149,13 +149,13 @@ def test_cite_gives_each_sentence_its_heading_and_quote(summarize, report_file):
     ],
 )
 def test_text_stays_text_in_markdown(capsys, text):
-    sentence = {"text": text, "quote": text, "heading": text, "page": 7, "origin": "generated"}
-    Printer(False, Detail(cite=True), False).print({"id": text, "sentences": [sentence]})
+    sentence = {"text": text, "quote": text, "heading": text, "page": 7, "origin": "extracted", "document": "a"}
+    Printer(False, Detail(cite=True), False).print({"id": text, "sentences": [sentence], "warnings": [text]})
     tokens = MarkdownIt().enable("strikethrough").parse(capsys.readouterr().out)
     inline = [child for token in tokens for child in token.children or []]
-    assert {child.type for child in inline} == {"text"}
-    place = f"[1] Page 7, under “{text}” (generated)"
-    assert [child.content for child in inline] == [text, f"{text} [1]", "Sources", place, text]
+    assert [child.type for child in inline if child.type != "text"] == ["em_open", "em_close"]  # our subtitle
+    shown = [text, "In the source's own words.", f"{text} [1]", "Warnings", text, "Sources"]
+    assert [child.content for child in inline if child.content] == [*shown, f"Page 7, under “{text}” (copied)", text]
 
 
 def test_control_characters_do_not_reach_the_terminal(capsys):
@@ -202,7 +202,8 @@ def test_a_warning_of_all_documents_is_said_once_and_no_other_is_lost(capsys):
 )
 def test_the_address_after_ray_is_optional(monkeypatch, report_file, arguments, address):
     seen = []
-    monkeypatch.setattr("peeksum.summarize.batch.run.summarize_all", lambda *args: seen.append(args[-1]) or [])
+    monkeypatch.setitem(sys.modules, "peeksum.summarize.batch.ray", None)  # no Ray starts if the next line misses
+    monkeypatch.setattr("peeksum.cli.running.summarize_all", lambda *args: seen.append(args[-1]) or [])
     assert CliRunner().invoke(app, ["summarize", str(report_file), *arguments]).exit_code == 0
     assert seen == [address]
 

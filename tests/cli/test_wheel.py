@@ -26,7 +26,7 @@ def test_an_installed_wheel_summarizes_and_claims_one_name(report_file, tmp_path
     packaged = {path.relative_to(site / "peeksum") for path in site.glob("peeksum/**/*")}
     assert {path for path in needed - packaged if path.suffix not in {".c", ".h", ".pyc", ".so"}} == set()
     presets = run("-c", "from peeksum.summarize.config import PRESETS; print(*PRESETS.values(), sep='\\n')").stdout
-    assert [Path(line).parent for line in presets.splitlines()] == [site / "peeksum" / "presets"] * 7
+    assert [Path(line).parent for line in presets.splitlines()] == [site / "peeksum" / "presets"] * 10
     done = run(site / "bin" / "peeksum", "summarize", report_file, "-c", "extract")
     assert done.returncode == 0, done.stderr
     assert 160 <= len(done.stdout.split()) <= 220

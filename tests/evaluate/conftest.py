@@ -1,7 +1,4 @@
 import json
-import os
-import shutil
-import subprocess
 from pathlib import Path
 
 import pytest
@@ -38,21 +35,3 @@ def experiment(jsonl, sample_rows):
         return {"datasets": [dataset], "strategies": ["lead", "extract"], "cold_start": False} | keys
 
     return make
-
-
-@pytest.fixture
-def browser_dom(tmp_path):
-    """The page as Chromium holds it after loading, scripts having had their chance to run."""
-    program = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
-    if not program:
-        pytest.skip("needs Chromium on PATH")
-
-    def load(page):
-        flags = "headless disable-gpu disable-quic no-first-run disable-background-networking disable-component-update"
-        command = [program, *(f"--{flag}" for flag in flags.split()), "--disable-sync", "--dump-dom"]
-        command += [f"--user-data-dir={tmp_path / 'browser'}"]
-        if hasattr(os, "geteuid") and os.geteuid() == 0:
-            command.append("--no-sandbox")
-        return subprocess.run([*command, page.as_uri()], capture_output=True, check=True, timeout=120).stdout.decode()
-
-    return load

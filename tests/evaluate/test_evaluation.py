@@ -170,3 +170,17 @@ def test_models_are_compared_and_what_one_refuses_is_a_failure(experiment, tmp_p
     assert (whole["failed"], whole["rouge1"], whole["pareto"]) == (2, 0, False)
     assert found.recommendation.strategy.startswith("truncate")
     assert evaluate(plan, tmp_path).resumed == 4  # failures are tried again
+
+
+def test_documents_without_references_are_compared_on_support(experiment, sample_rows, tmp_path):
+    bare = [{"id": row["id"], "document": row["document"]} for row in sample_rows]
+    found = evaluate(experiment(bare), tmp_path / "out")
+    assert "no reference summaries" in " ".join(found.warnings)
+    for row in found.results:
+        assert "rouge1" not in row and row["supported"] == 100 and row["copied_share"] > 0.8 and row["words"] > 30
+    assert "Supported (%)" in (tmp_path / "out" / "report.html").read_text()
+
+
+def test_figures_kept_are_those_of_the_reference(experiment, tmp_path):
+    row = {"document": "Sales were $1,200 in May. Costs fell by 7%.", "summary": "Sales: 1200, against 900."}
+    assert evaluate(experiment([row]), tmp_path / "out").results[0]["figures_kept"] == 0.5

@@ -47,5 +47,5 @@ def test_wording_is_measured_against_the_document_and_the_bans():
         "unsupported": 1,
         "ban_violations": 1,
     }
-    scores = scored(summary, item, ["TIMES", "tunnel"])["scores"]
+    scores = scored(summary, item, ["TIMES", "tunnel"], None)["scores"]
     assert {name: scores[name] for name in expected} == pytest.approx(expected)

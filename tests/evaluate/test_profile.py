@@ -37,7 +37,7 @@ def test_a_folder_without_weights_is_timed_on_random_ones_and_says_so(tiny_t5, t
         rows = list(csv.DictReader(file))
     assert [(row["weights"], float(row["generated_tokens"])) for row in rows] == [("random", 4)] * 4
     assert "timed on random weights" in (tmp_path / "profile.html").read_text()
-    assert any(item.path.name.startswith("random-weights") for item in inventory())
+    assert any(item.path.name.startswith("random-checkpoint") for item in inventory())
 
 
 @pytest.mark.parametrize(

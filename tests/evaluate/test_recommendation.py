@@ -11,16 +11,19 @@ def shifted(*gains):
     return [score + gains[index % len(gains)] for index, score in enumerate(SCORES)]
 
 
-def outcome(budget=None, **strategies):
+def outcome(budget=None, supported=None, **strategies):
     """From each strategy's seconds and scores. None is a failed document."""
     entries = [{"extends": "lead", "name": name} for name in strategies]
     experiment = load_experiment({"datasets": ["x.jsonl"], "strategies": entries, "latency_budget": budget})
-    wording = "words generated_share novel_unigrams novel_bigrams repeated_trigrams unsupported ban_violations"
+    wording = (
+        "words generated_share copied_share novel_unigrams novel_bigrams repeated_trigrams unsupported ban_violations"
+    )
     records = [
         {
             "dataset": "x",
             "strategy": name,
-            "scores": dict.fromkeys(["rouge1", "rouge2", "rougeL", "rougeLsum", *wording.split()], score or 0.0),
+            "scores": dict.fromkeys(["rouge1", "rouge2", "rougeL", "rougeLsum", *wording.split()], score or 0.0)
+            | {"supported": (supported or {}).get(name, 100.0)},
             "seconds": {"total": seconds if score else 0.001},
             **{"tokens": {}, "model": None, "engine": None, "document_words": 100},
             **{"tokenizer": "default", "seen_in_fitting": False},
@@ -75,3 +78,10 @@ def test_a_strategy_that_never_finished_has_percentiles_but_no_place_on_the_fron
 @pytest.mark.parametrize(("documents", "thin"), [(4, "p50 p95 p99"), (19, "p95 p99"), (20, "p99"), (100, "")])
 def test_percentiles_on_too_few_documents_are_flagged(documents, thin):
     assert outcome(only=(2, [30.0] * documents))[1]["only"]["thin_percentiles"] == thin
+
+
+def test_a_gain_within_the_noise_does_not_buy_unsupported_sentences():
+    strategies = {"bold": (1, shifted(3, -2)), "careful": (9, SCORES)}
+    assert outcome(**strategies)[0].strategy == "bold"
+    choice, _ = outcome(supported={"bold": 80.0}, **strategies)
+    assert choice.strategy == "careful" and "bold (80%)" in choice.reason

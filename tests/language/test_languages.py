@@ -9,7 +9,7 @@ from peeksum.language.words import count_words
 from peeksum.selection.salience.model import SHIPPED, SalienceModel
 
 MARKED = {
-    "de": "Am 12. Mai kamen ca. 3 Mio. Gäste, d. h. Touristen. |Er wurde 5. |Das freute Dr. Roth. |„Gut.“ |Alle gingen.",
+    "de": "Am 12. Mai kamen ca. 3 Mio. Gäste, d. h. Touristen. |Er wurde 5. |Das freute Dr. Roth. |„Gut.“ |Alle gehen.",
     "fr": "Mme Roy a dit : « Il pleut. Rentrons. » |M. Blanc est resté dehors. |Pourquoi ? |Il attendait le train.",
     "es": "La Sra. Ruiz vive en EE. UU. desde hace años. |¿Por qué se fue? |Nadie lo sabe en la ciudad.",
     "ru": "Мост в г. Туле стоит 5 млн. руб. и уже построен. |Его открыл проф. И. Петров. |Жители довольны.",
@@ -84,3 +84,9 @@ def test_a_sentence_with_a_note_mark_can_be_chosen(mark):
 
 def test_an_index_is_no_note_mark():
     assert ENGLISH.without_citations("It returns items[1] in 3 m².") == "It returns items[1] in 3 m²."
+
+
+def test_every_real_extract_is_detected(shared):
+    for line in (shared / "data" / "answers.jsonl").read_text().splitlines():
+        row = json.loads(line)
+        assert detect(row["document"]).code == row["language"], row["id"]

@@ -27,7 +27,7 @@ class Never:
     def __del__(self, sleep=time.sleep):
         for _ in range(300):
             sleep(0.001)
-engine = pipeline._writer().engine
+engine = pipeline._models.writer().engine
 engine.generate([[5, 6, 7]] * 2, Decoding(max_new_tokens=40), Never())
 """
 INTERRUPTED = """
@@ -41,7 +41,7 @@ def stop(tokens):
     time.sleep(0.001)
     return False
 try:
-    pipeline._writer().engine.generate([[5, 6, 7]] * 50, Decoding(min_new_tokens=100, max_new_tokens=100), stop)
+    pipeline._models.writer().engine.generate([[5, 6, 7]] * 50, Decoding(min_new_tokens=100, max_new_tokens=100), stop)
 except KeyboardInterrupt:
     print("interrupted")
 """

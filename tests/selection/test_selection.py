@@ -63,7 +63,7 @@ def test_a_query_steers_every_selector(report, method):
     pipeline = Pipeline.from_config("extract", {"select.method": method, "words": 70})
     assert "volcano" not in pipeline(text).text
     assert "volcano" in pipeline(text, query="What happened at the volcano's crater?").text
-    assert "No word of the query" in pipeline(text, query="xylophone").warnings[0]
+    assert "No answer to the query" in pipeline(text, query="xylophone").warnings[0]
 
 
 def test_a_users_function_selects(report):

@@ -11,9 +11,10 @@ def written(tmp_path, text, name="pipeline.yaml", encoding="utf-8"):
     return path
 
 
-def test_the_seven_presets_load_with_the_fallback():
-    assert set(PRESETS) == {"select", "split", "recursive", "truncate", "whole", "extract", "lead"}
-    for name in PRESETS:
+def test_the_released_presets_load_with_the_fallback():
+    released = {"select", "split", "recursive", "truncate", "whole", "extract", "lead"}
+    assert set(PRESETS) == released | {"compose", "minutes", "earnings"}
+    for name in released:
         model = load_config(name).model
         assert (model.name, model.fallback) == ("google/pegasus-xsum", "facebook/bart-large-cnn")
 

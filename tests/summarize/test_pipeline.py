@@ -50,7 +50,8 @@ def test_a_document_of_rows_gives_its_opening_rows_without_the_model(scripted):
 def test_the_result_has_the_documented_form(scripted, report):
     result = json.loads(json.dumps(scripted()[0](report).to_dict()))
     assert result["format"] == 1
-    assert set(result["sentences"][0]) == {"text", "start", "end", "page", "heading", "origin"}
+    fields = "text start end page heading origin document speaker time section support"
+    assert list(result["sentences"][0]) == fields.split()
     assert 0 < result["tokens"]["generated"] < result["tokens"]["encoded"] < result["tokens"]["document"]
     total = result["seconds"].pop("total")
     assert set(result["seconds"]) == {"read", "count", "select", "tokenize", "generate", "merge"}
@@ -213,12 +214,6 @@ def test_text_that_the_model_cannot_read_is_extracted_with_a_warning(scripted, t
     assert 0 < len(summary.text) < len(text) / 4
     assert "cannot represent" in summary.warnings[0]
     assert not engine.calls
-
-
-def test_another_language_gets_a_warning_and_english_does_not(report):
-    german = " ".join(f"Der Bericht Nummer {n} beschreibt in kurzen Worten, was im Moor geschah." for n in range(40))
-    assert "English" in Pipeline.from_config("extract")(german, words=50).warnings[0]
-    assert Pipeline.from_config("extract")(report).warnings == []
 
 
 def test_a_report_gives_much_the_same_summary_from_pdf_and_markdown(shared):

@@ -9,7 +9,7 @@ import typer
 from peeksum.cli.terminal import open_closed_streams, say, say_log
 from peeksum.errors import InputError, PeeksumError
 
-COMMANDS = ("summarize", "chunk", "count", "fit", "evaluate", "profile", "download", "cache")
+COMMANDS = ("summarize", "check", "chunk", "count", "fit", "evaluate", "profile", "download", "cache")
 
 app = typer.Typer(
     help="Summarize long documents on your own machine.",

@@ -8,7 +8,7 @@ from peeksum.cli.terminal import say, show
 
 
 def cache(
-    clear: Annotated[bool, typer.Option("--clear", help="Delete generated passages and converted models.")] = False,
+    clear: Annotated[bool, typer.Option("--clear", help="Delete all of it, converted models too.")] = False,
 ) -> None:
     """Show or clear what is kept between runs."""
     from rich.filesize import decimal
@@ -33,6 +33,7 @@ def cache(
     models = [item for item in items if item.kind == "model"]
     show(f"Folder: {passages.path.parent}")
     show(f"Generated passages: {count:,} ({decimal(size)} of at most {decimal(LIMIT.size)})")
+    show(f"Sketches of combined files: {decimal(sum(item.size for item in items if item.kind == 'sketches'))}")
     show(f"Converted models: {len(models)} ({decimal(sum(item.size for item in models))})")
     for item in models:
         show(f"  {item.path.name} ({decimal(item.size)})")

@@ -10,21 +10,22 @@ from peeksum.cli.terminal import say, show
 
 def download(
     model: Annotated[
-        str | None, typer.Option(metavar="NAME", help="A hub model or a folder. By default, that of the presets.")
+        str | None, typer.Option(metavar="NAME", help="A hub model or a folder. By default, that of the preset.")
     ] = None,
     output: Annotated[
         Path | None,
         typer.Option("-o", "--output", metavar="DIR", help="Write a folder for --model that needs no network."),
     ] = None,
+    config: Annotated[
+        str, typer.Option("-c", "--config", metavar="PRESET|FILE", help="The pipeline whose models to fetch.")
+    ] = "select",
 ) -> None:
-    """Fetch and convert a model ahead of time, and print its folder."""
-    from peeksum.models.conversion import export_model
-    from peeksum.models.fallback import choose_card
+    """Fetch and convert every model that a pipeline uses, and print where the writer is."""
     from peeksum.summarize.config import load_config
+    from peeksum.summarize.fetching import fetch_models
 
-    wanted = load_config(overrides=None if model is None else {"model.name": model}).model
-    card, substitution = choose_card(wanted.name, wanted.fallback)
-    folder, warnings = export_model(card, output)
-    for warning in [*substitution, *warnings]:
+    place, warnings = fetch_models(load_config(config, None if model is None else {"model.name": model}), output)
+    for warning in warnings:
         say(f"warning: {warning}")
-    show(str(folder))
+    if place:
+        show(str(place))

@@ -4,8 +4,8 @@ import json
 from dataclasses import dataclass
 
 from peeksum.cli.terminal import show
-from peeksum.results.summary import Row
-from peeksum.results.text import as_markdown, as_text
+from peeksum.results.outline import Row, outline
+from peeksum.results.text import as_cited_text, as_markdown, as_text, passages_as_markdown
 from peeksum.summarize.batch.rows import Detail
 
 
@@ -22,6 +22,10 @@ class Printer:
         if self.as_json:
             show(json.dumps(row))
         elif "error" not in row:
-            text = as_markdown(row) if self.detail.cite else as_text(row, titled=self.several)
+            if self.detail.cite:
+                text = as_markdown(outline([row])) + passages_as_markdown(row)
+            else:
+                cited = {"summary": as_cited_text(outline([row]))} if row.get("sources") else {}
+                text = as_text(row | cited, titled=self.several)
             show("\n" * self._started + text)
             self._started = True

@@ -35,7 +35,8 @@ class Progress:
         self._streaks: dict[str | None, _Streak] = {}
         self._started = self._spoke = time.monotonic()
 
-    def add(self, row: Row) -> None:
+    def add(self, row: Row) -> Row:
+        """Say what there is to say about a row, and pass it on."""
         if "error" in row:
             self.failed += 1
             # Reading names the file and line, which is not always the id.
@@ -47,6 +48,7 @@ class Progress:
         if self._several and time.monotonic() - self._spoke >= _SECONDS_BETWEEN_LINES:
             self._spoke = time.monotonic()
             say(f"So far: {self._tally()}")
+        return row
 
     def finish(self) -> None:
         for streak in self._streaks.values():

@@ -2,8 +2,7 @@
 
 import os
 import re
-from contextlib import nullcontext
-from itertools import chain, islice
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -11,15 +10,13 @@ import typer
 from typer import Option
 from typer.core import TyperCommand
 
-from peeksum.cli.count import Encoding
-from peeksum.cli.terminal import stdout_file
 from peeksum.errors import ConfigError
 
 if TYPE_CHECKING:
     from peeksum.summarize.schema import PipelineConfig
 
 _ADDRESS = re.compile(r"auto|local|\w+://.+|[\w.:\[\]][\w.:\[\]-]*:\d+")
-_LENGTH, _OUTPUT, _RUNNING, _COLUMNS = "Length and content", "Output", "Running", "Columns of a collection"
+_CONTENT, _OUTPUT, _RUNNING, _READING = "Content", "Output", "Model and running", "Reading"
 
 
 class Command(TyperCommand):
@@ -47,30 +44,26 @@ def summarize(
             "-c",
             "--config",
             metavar="PRESET|FILE",
-            help="select, split, recursive, truncate, whole, extract, lead, or a YAML file.",
+            help="extract (instant), select (seconds), compose (a minute), minutes, earnings, or a YAML file.",
         ),
     ] = "select",
-    model: Annotated[str | None, Option(metavar="NAME", help="A model on the Hugging Face hub, or a folder.")] = None,
-    assignments: Annotated[
-        list[str] | None, Option("--set", metavar="KEY=VALUE", help="Change a setting, such as generate.beams=4.")
-    ] = None,
-    words: Annotated[
-        str | None, Option(metavar="N|P%", help="Words, or a share of the document.", rich_help_panel=_LENGTH)
+    words: Annotated[str | None, Option(metavar="N|P%", help="The length: words, or a share of the document.")] = None,
+    query: Annotated[str | None, Option(metavar="TEXT", help="A question to answer, or a subject to keep to.")] = None,
+    combine: Annotated[bool, Option("--combine", help="Write one summary of all the inputs.")] = False,
+    output: Annotated[
+        Path | None,
+        Option(
+            "-o", "--output", metavar="FILE", help="Write a .md, .html or .docx briefing, or JSON lines that resume."
+        ),
     ] = None,
     sentences: Annotated[
-        int | None, Option(metavar="N", help="Sentences, instead of words.", rich_help_panel=_LENGTH)
-    ] = None,
-    query: Annotated[
-        str | None, Option(metavar="TEXT", help="The focus, where a document has none.", rich_help_panel=_LENGTH)
+        int | None, Option(metavar="N", help="Sentences, instead of words.", rich_help_panel=_CONTENT)
     ] = None,
     ban: Annotated[
-        list[str] | None, Option(metavar="PHRASE", help="Never write this. Repeatable.", rich_help_panel=_LENGTH)
+        list[str] | None, Option(metavar="PHRASE", help="Never write this. Repeatable.", rich_help_panel=_CONTENT)
     ] = None,
     ban_file: Annotated[
-        list[Path] | None, Option(metavar="FILE", help="Banned phrases, one a line.", rich_help_panel=_LENGTH)
-    ] = None,
-    language: Annotated[
-        str | None, Option(metavar="CODE", help="Such as de. By default it is detected.", rich_help_panel=_LENGTH)
+        list[Path] | None, Option(metavar="FILE", help="Banned phrases, one a line.", rich_help_panel=_CONTENT)
     ] = None,
     cite: Annotated[
         bool, Option("--cite", help="Give each sentence's page, heading and source quote.", rich_help_panel=_OUTPUT)
@@ -81,58 +74,58 @@ def summarize(
     as_json: Annotated[
         bool, Option("--json", help="Print a line of JSON for each document.", rich_help_panel=_OUTPUT)
     ] = False,
-    output: Annotated[
-        Path | None,
-        Option("-o", "--output", metavar="OUT.jsonl", help="Write JSON lines, or resume.", rich_help_panel=_OUTPUT),
+    model: Annotated[
+        str | None, Option(metavar="NAME", help="A hub model, a folder or a .gguf file.", rich_help_panel=_RUNNING)
+    ] = None,
+    server: Annotated[
+        str | None, Option(metavar="URL", help="Ollama, or another OpenAI-compatible server.", rich_help_panel=_RUNNING)
+    ] = None,
+    assignments: Annotated[
+        list[str] | None,
+        Option(
+            "--set", metavar="KEY=VALUE", help="Change a setting, such as generate.beams=4.", rich_help_panel=_RUNNING
+        ),
     ] = None,
     deadline: Annotated[
         float | None, Option(metavar="SECONDS", help="The time allowed for each document.", rich_help_panel=_RUNNING)
     ] = None,
     no_cache: Annotated[
-        bool, Option("--no-cache", help="Neither reuse nor keep generated passages.", rich_help_panel=_RUNNING)
+        bool, Option("--no-cache", help="Neither reuse nor keep work between runs.", rich_help_panel=_RUNNING)
     ] = False,
     offline: Annotated[bool, Option("--offline", help="Use only what is on disk.", rich_help_panel=_RUNNING)] = False,
     ray: Annotated[
         str | None,
         Option(metavar="[ADDRESS]", help="Run on Ray: here, or at HOST:PORT or auto.", rich_help_panel=_RUNNING),
     ] = None,
-    encoding: Encoding = None,
-    id_column: Annotated[str, Option(metavar="NAME", help="Names a row.", rich_help_panel=_COLUMNS)] = "id",
-    document_column: Annotated[str, Option(metavar="NAME", help="Its text.", rich_help_panel=_COLUMNS)] = "document",
-    query_column: Annotated[str, Option(metavar="NAME", help="Its query.", rich_help_panel=_COLUMNS)] = "query",
+    language: Annotated[
+        str | None, Option(metavar="CODE", help="Such as de. By default it is detected.", rich_help_panel=_READING)
+    ] = None,
+    encoding: Annotated[
+        str | None, Option(metavar="NAME", help="Of text files that are not UTF-8.", rich_help_panel=_READING)
+    ] = None,
+    id_column: Annotated[
+        str, Option(metavar="NAME", help="Names a collection's row.", rich_help_panel=_READING)
+    ] = "id",
+    document_column: Annotated[str, Option(metavar="NAME", help="Its text.", rich_help_panel=_READING)] = "document",
+    query_column: Annotated[str, Option(metavar="NAME", help="Its query.", rich_help_panel=_READING)] = "query",
 ) -> None:
     """Summarize documents."""
     if words is not None and sentences is not None:
         raise ConfigError("--words and --sentences both set the length. Give one of them.")
+    if combine and ray:
+        raise ConfigError("--combine writes one summary, which --ray cannot share out. Leave --ray out.")
     if offline:
         os.environ["HF_HUB_OFFLINE"] = "1"  # huggingface_hub reads it once, on import
-    from peeksum.cli.printer import Printer
-    from peeksum.cli.progress import Progress
+    from peeksum.cli.running import Run
     from peeksum.reading import Columns
-    from peeksum.summarize.batch.resume import ResultFile
-    from peeksum.summarize.batch.rows import Detail
-    from peeksum.summarize.batch.run import read_documents, run_keys, summarize_all
     from peeksum.summarize.pipeline import Pipeline
 
     flags = {"model.name": model, "words": words, "sentences": sentences, "deadline": deadline, "language": language}
-    flags["cache"] = False if no_cache else None
+    flags |= {"model.server": server, "cache": False if no_cache else None}
     pipeline = Pipeline(_settings(config, assignments or [], flags, ban or [], ban_file or []))
-    columns, detail = Columns(id_column, document_column, query_column), Detail(explain=explain, cite=cite)
-    query = (query or "").strip() or None
-    results = ResultFile(output, run_keys(pipeline, columns, query, detail)) if output else None
-    with results or nullcontext():
-        documents = read_documents(
-            inputs, columns, query, output.stat() if output else stdout_file(), encoding=encoding
-        )
-        opening = list(islice(documents, 2))
-        several = len(opening) > 1
-        printer, progress = Printer(as_json, detail, several), Progress(results, several)
-        for row in summarize_all(pipeline, chain(opening, documents), detail, results, ray):
-            progress.add(row)
-            if not output:
-                printer.print(row)
-    progress.finish()
-    if progress.failed:
+    columns, query = Columns(id_column, document_column, query_column), (query or "").strip() or None
+    run = Run(pipeline, inputs, columns, query, encoding, output, as_json, explain, cite)
+    if not (run.combined() if combine else run.each(ray)):
         raise typer.Exit(1)
 
 

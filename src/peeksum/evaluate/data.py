@@ -1,8 +1,9 @@
-"""Documents with their reference summaries, checked and sampled."""
+"""Documents with any reference summaries, checked and sampled."""
 
 import hashlib
 import heapq
 import json
+import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
@@ -15,10 +16,12 @@ from peeksum.evaluate.pairs import find_pairs, read_pair
 from peeksum.reading import Document, from_text
 from peeksum.reading.collections import Row, column_key, rows
 
+_LIKE_A_SUMMARY = re.compile("summ|abstract|highlight|reference|target|gold")
+
 
 @dataclass(frozen=True)
 class Item:
-    """A document, and the summaries that it is scored against."""
+    """A document, and the summaries that it is scored against, if there are any."""
 
     document: Document
     references: tuple[str, ...]
@@ -46,7 +49,10 @@ class _Entry:
 
 def load_examples(path: Path, encoding: str | None = None) -> list[Item]:
     """Every document of a JSONL, CSV or Parquet file with the usual columns, or of a folder of pairs."""
-    return load_sample(Dataset(path=path), encoding=encoding).tested
+    items = load_sample(Dataset(path=path), encoding=encoding).tested
+    if not items[0].references:
+        raise ConfigError(f"{path}: has no summaries to learn from. Give each document one, in a column 'summary'.")
+    return items
 
 
 def load_sample(dataset: Dataset, seed: int = 0, at_least: int = 0, encoding: str | None = None) -> Sample:
@@ -81,9 +87,14 @@ def reading_warnings(documents: Iterable[Document]) -> list[str]:
 
 
 def _usable(dataset: Dataset, positions: dict[str, int], skipped: list[str], encoding: str | None) -> Iterator[_Entry]:
+    first: _Entry | None = None
     for check in _pending(dataset, encoding):
         try:
             entry = check()
+            first = first or entry
+            if bool(entry.references) != bool(first.references):
+                lacking, other = (first, entry) if entry.references else (entry, first)
+                raise InputError(f"{lacking.place}: has no summary, though {other.place} has; give all one, or none")
             if entry.id in positions:
                 raise InputError(f"{entry.place}: the id {entry.id!r:.60} is used twice; give each row its own")
         except InputError as error:
@@ -98,7 +109,9 @@ def _usable(dataset: Dataset, positions: dict[str, int], skipped: list[str], enc
 def _pending(dataset: Dataset, encoding: str | None) -> Iterable[Callable[[], _Entry]]:
     path, columns = dataset.path, dataset.columns
     if path and path.is_dir():
-        return [partial(_from_pair, id, files, encoding) for id, files in find_pairs(path).items()]
+        pairs = find_pairs(path)
+        has_summaries = any(files["summary"] for files in pairs.values())
+        return [partial(_from_pair, id, files, encoding, has_summaries) for id, files in pairs.items()]
     if path and not path.exists():
         raise InputError(f"{path}: no such file or folder; check the path")
     named = [name for name in (columns.document, *(columns.summary or ()), columns.id, columns.query) if name]
@@ -114,8 +127,8 @@ def _file_rows(path: Path, named: list[str], encoding: str | None) -> Iterator[R
     return rows(path, named, encoding=encoding)
 
 
-def _from_pair(id: str, files: dict[str, list[Path]], encoding: str | None) -> _Entry:
-    document, references = read_pair(id, files, encoding)
+def _from_pair(id: str, files: dict[str, list[Path]], encoding: str | None, needs_summary: bool) -> _Entry:
+    document, references = read_pair(id, files, encoding, needs_summary)
     return _Entry(id, str(files["document"][0]), references, lambda: document)
 
 
@@ -179,8 +192,11 @@ def _references(row: Row, named: tuple[str, ...] | None, place: str) -> tuple[st
         return tuple(found)
     if present := [column for column in named or ("summary", "summaries") if column_key(column) in row.values]:
         raise InputError(f"{place}: column {present[0]!r} is empty; add a reference summary or remove the row")
-    shown = ", ".join(repr(column[:30]) for column in list(row.values)[:12])
-    raise InputError(f"{place}: there is no column 'summary' (found {shown}); rename one, or set `columns.summary`")
+    likely = [column for column in row.values if _LIKE_A_SUMMARY.search(column)]
+    if named or likely:  # to go on without references would hide the mistake
+        shown = ", ".join(repr(column[:30]) for column in list(row.values)[:12])
+        raise InputError(f"{place}: there is no column 'summary' (found {shown}); rename one, or set `columns.summary`")
+    return ()
 
 
 def _texts(row: Row, column: str, place: str) -> list[str]:

@@ -39,9 +39,9 @@ def evaluate(
     folds = Folds(samples, settings.folds, settings.seed, folder / "folds", progress) if settings.folds else None
     machine = describe_machine()
     with claimed(folder):
-        trials = plan_trials(samples, plan.strategies, folds, machine)
+        trials = plan_trials(samples, plan.strategies, folds, (machine, settings.entailment))
         journal = Journal(folder / "journal.jsonl", restart=restart)
-        records, resumed = run_trials(trials, journal, progress)
+        records, resumed = run_trials(trials, journal, progress, settings.entailment)
         cold = cold_starts(trials, journal, progress) if settings.cold_start else {}
 
         groups = {dataset.label: [r for r in records if r["dataset"] == dataset.label] for dataset in plan.datasets}
@@ -62,6 +62,11 @@ def _warnings(
         name, count = dataset.label, len(sample.tested)
         own = [record for record in records if record["dataset"] == name]
         warnings += [f"{name}: {each}" for each in reading_warnings(item.document for item in sample.tested)]
+        if not sample.tested[0].references:
+            warnings.append(
+                f"{name}: has no reference summaries, so strategies are compared on support, copying, length and time. "
+                "Those do not show whether a summary holds what matters: read some."
+            )
         if sample.skipped:
             warnings.append(f"{name}: {len(sample.skipped)} unusable rows were skipped. The first: {sample.skipped[0]}")
         for strategy, failed in Counter(record["strategy"] for record in own if "error" in record).items():

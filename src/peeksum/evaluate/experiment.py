@@ -14,7 +14,7 @@ from pydantic import BeforeValidator, Field, field_validator
 from peeksum.errors import ConfigError
 from peeksum.evaluate.dataset import FORMAT, Dataset, Format, Name, OneOrMore
 from peeksum.summarize.config import ConfigSource, load_config
-from peeksum.summarize.schema import PipelineConfig, Section, validate
+from peeksum.summarize.schema import OptionalModel, PipelineConfig, Section, validate
 from peeksum.summarize.yamlfile import load_yaml
 
 POOLED = "all"  # what the results call every data set together
@@ -41,6 +41,8 @@ class Settings(Section):
     """By default `truncate`, or else the first strategy."""
     metric: Annotated[Literal["rouge1", "rouge2", "rougeL", "rougeLsum"], _AnySpelling] = "rouge1"
     """What the tests, the front and the recommendation go by."""
+    entailment: OptionalModel = "auto"
+    """The model that judges whether generated sentences are supported: `auto`, `none` or a name."""
     latency_budget: float | None = Field(None, gt=0)
     """Seconds within which 95% of the documents must be done."""
     folds: int | None = Field(None, ge=2)

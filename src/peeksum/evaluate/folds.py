@@ -30,6 +30,8 @@ class Folds:
         for dataset, sample in samples:
             # By id, so that the models stay the same when `limit` moves a row from spare to tested.
             items = sorted(sample.tested + sample.spare, key=lambda item: item.document.id)
+            if not items[0].references:
+                raise ConfigError(f"`folds`: {dataset.label} has no summaries to fit on. Remove `folds`, or add them.")
             words = dataset.words
             if not isinstance(words, int):
                 words = statistics.median_low(len(text.split()) for item in items for text in item.references)

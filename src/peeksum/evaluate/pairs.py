@@ -31,7 +31,9 @@ def find_pairs(folder: Path) -> dict[str, dict[str, list[Path]]]:
     return pairs
 
 
-def read_pair(id: str, files: dict[str, list[Path]], encoding: str | None) -> tuple[Document, tuple[str, ...]]:
+def read_pair(
+    id: str, files: dict[str, list[Path]], encoding: str | None, needs_summary: bool
+) -> tuple[Document, tuple[str, ...]]:
     """The document, with its query if it has one, and its references."""
     documents, summaries, queries = files["document"], files["summary"], files["query"]
     if not documents:
@@ -39,7 +41,7 @@ def read_pair(id: str, files: dict[str, list[Path]], encoding: str | None) -> tu
     for same in (documents, queries):
         if len(same) > 1:
             raise InputError(f"{same[1]}: {same[0].name} has the same name; rename or remove one")
-    if not summaries:
+    if needs_summary and not summaries:
         raise InputError(f"{documents[0]}: it has no summary; add {documents[0].stem}.summary.txt or remove it")
     load = partial(read, encoding=encoding)
     query = load(queries[0]).text.strip() if queries else None

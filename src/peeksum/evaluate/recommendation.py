@@ -7,6 +7,8 @@ from peeksum.evaluate.results import Comparison, Row
 from peeksum.evaluate.statistics import FEWEST_TO_TELL_APART, SIGNIFICANCE, paired_p_value
 
 METRIC_NAMES = {"rouge1": "ROUGE-1", "rouge2": "ROUGE-2", "rougeL": "ROUGE-L", "rougeLsum": "ROUGE-Lsum"}
+METRIC_NAMES |= {"supported": "per cent of sentences supported"}
+_AS_FAITHFUL = 2  # points of `supported`
 
 
 @dataclass(frozen=True)
@@ -20,8 +22,8 @@ class Recommendation:
 
 
 def recommend(comparison: Comparison, settings: Settings) -> Recommendation:
-    """Of those within the budget, the fastest that cannot be told apart from the best."""
-    budget, metric = settings.latency_budget, settings.metric
+    """Of those within the budget, the fastest of the most faithful that cannot be told apart from the best."""
+    budget, metric = settings.latency_budget, comparison.metric
     working = [row for row in comparison.rows if row["failed"] < row["documents"]]
     if not working:
         return Recommendation(comparison.dataset, None, False, "Every strategy failed on every document.")
@@ -44,11 +46,19 @@ def recommend(comparison: Comparison, settings: Settings) -> Recommendation:
     equals = [
         row for row in candidates if p_values[row["strategy"]] >= SIGNIFICANCE and max(gaps[row["strategy"]]) >= 0
     ]
+    most_faithful = max(row["supported"] for row in equals)
+    less_faithful = [row for row in equals if row["supported"] < most_faithful - _AS_FAITHFUL]
+    equals = [row for row in equals if row not in less_faithful]
     choice = min(equals, key=lambda row: row["p50_seconds"])
 
     scope = f" within the budget of {budget:g} s" if budget else ""
     reason = f"{best['strategy']} has the highest {METRIC_NAMES[metric]}{scope}, {best[metric]:.1f}."
-    if choice is not best:
+    if best in less_faithful:
+        reason += (
+            f" {choice['strategy']}, at {choice[metric]:.1f}, cannot be told apart from it on {best['documents']}"
+            f" documents (p = {p_values[choice['strategy']]:.2f})."
+        )
+    elif choice is not best:
         reason += (
             f" {choice['strategy']}, at {choice[metric]:.1f}, cannot be told apart from it on {best['documents']}"
             f" documents (p = {p_values[choice['strategy']]:.2f}) and is faster:"
@@ -56,8 +66,13 @@ def recommend(comparison: Comparison, settings: Settings) -> Recommendation:
         )
     elif others := [row["strategy"] for row in equals if row is not best]:
         reason += f" It cannot be told apart from {', '.join(others)}, and is the fastest of them."
-    elif len(candidates) > 1 and best["documents"] >= FEWEST_TO_TELL_APART:
+    elif len(candidates) > 1 and not less_faithful and best["documents"] >= FEWEST_TO_TELL_APART:
         reason += f" It beats each of the other candidates (p < {SIGNIFICANCE})."
+    if less_faithful:
+        shares = ", ".join(f"{row['strategy']} ({row['supported']:.0f}%)" for row in less_faithful)
+        reason += (
+            f" Left out for fewer supported sentences than {choice['strategy']}'s {choice['supported']:.0f}%: {shares}."
+        )
     if slow := [row["strategy"] for row in working if row not in fitting]:
         reason += f" Over the budget: {', '.join(slow)}."
     if passed_over := [row["strategy"] for row in fitting if row["failed"] > fewest]:

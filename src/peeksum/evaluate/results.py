@@ -16,7 +16,7 @@ from peeksum.evaluate.statistics import FEWEST_FOR_PERCENTILE, interval, paired_
 FORMAT = 1
 Row = dict[str, Any]
 
-_AVERAGED = ("words", "generated_share", "novel_unigrams", "novel_bigrams", "repeated_trigrams")
+_AVERAGED = ("words", "generated_share", "copied_share", "novel_unigrams", "novel_bigrams", "repeated_trigrams")
 _COUNTED = ("unsupported", "ban_violations")
 _COLD = ("load_seconds", "cold_seconds", "peak_memory_mb", "peak_gpu_mb")
 
@@ -28,6 +28,7 @@ class Comparison:
     dataset: str
     rows: list[Row]
     records: dict[str, list[Record]]  # by strategy, the documents in the same order for each
+    metric: str  # the experiment's or, where references are lacking, `supported`
 
     def differences(self, strategy: str, other: str, metric: str) -> list[float]:
         """For each document, by how much `strategy` outscored `other`."""
@@ -37,16 +38,18 @@ class Comparison:
 
 def compare(dataset: str, records: Sequence[Record], experiment: Experiment, cold: Mapping[str, Record]) -> Comparison:
     """The figures of `records`, which hold every strategy's outcome for each of their documents."""
-    metric, seed, baseline = experiment.settings.metric, experiment.settings.seed, experiment.baseline
+    metric, seed, baseline = str(experiment.settings.metric), experiment.settings.seed, experiment.baseline
     names = [strategy.name for strategy in experiment.strategies]
     grouped = {name: [record for record in records if record["strategy"] == name] for name in names}
-    comparison = Comparison(dataset, [], grouped)
+    kinds = [*ROUGE] if all(metric in record["scores"] for record in records) else []
+    metric = metric if kinds else "supported"
+    comparison = Comparison(dataset, [], grouped, metric)
     for name, own in grouped.items():
         finished = [record for record in own if "error" not in record]
         differences = comparison.differences(name, baseline, metric)
         comparison.rows.append(
             {"dataset": dataset, "strategy": name, "documents": len(own), "failed": len(own) - len(finished)}
-            | _quality(own, seed)
+            | _quality(own, [*kinds, "supported"], seed)
             | {"baseline": baseline, "metric": metric}
             | _estimate("difference", differences, own, seed)
             | {"p_value": paired_p_value(differences, seed), "pareto": False}
@@ -77,9 +80,9 @@ def _estimate(name: str, values: Sequence[float], records: Sequence[Record], see
     return {name: fmean(values), f"{name}_low": low, f"{name}_high": high}
 
 
-def _quality(records: Sequence[Record], seed: int) -> Row:
+def _quality(records: Sequence[Record], kinds: Sequence[str], seed: int) -> Row:
     row: Row = {}
-    for kind in ROUGE:
+    for kind in kinds:
         row |= _estimate(kind, [record["scores"][kind] for record in records], records, seed)
     return row
 
@@ -104,5 +107,7 @@ def _work(finished: Sequence[Record]) -> Row:
         for name in dict.fromkeys(name for record in finished for name in record[group] if name != "total"):
             row[f"{group}_{name}"] = fmean(record[group].get(name, 0) for record in finished)
     row |= {name: fmean(record["scores"][name] for record in finished) for name in _AVERAGED}
+    if kept := [record["scores"]["figures_kept"] for record in finished if "figures_kept" in record["scores"]]:
+        row["figures_kept"] = fmean(kept)
     row |= {name: sum(record["scores"][name] for record in finished) for name in _COUNTED}
     return row | {name: " ".join(sorted({r[name] for r in finished if r[name]})) for name in ("model", "engine")}

@@ -11,6 +11,8 @@ from peeksum.evaluate.experiment import plain
 from peeksum.evaluate.journal import Journal, Record
 from peeksum.evaluate.scoring import scored
 from peeksum.evaluate.trials import Trial
+from peeksum.models.auxiliary import AuxiliaryModel
+from peeksum.models.profiles import ENTAILMENT
 from peeksum.results.summary import Failure, Summary
 from peeksum.storage import digest
 from peeksum.summarize.pipeline import Pipeline
@@ -22,19 +24,23 @@ _WARM_UP_CHARACTERS = 2_000
 _WARM_UP_WORDS = 50
 
 
-def run_trials(trials: Sequence[Trial], journal: Journal, progress: Progress) -> tuple[list[Record], int]:
+def run_trials(
+    trials: Sequence[Trial], journal: Journal, progress: Progress, entailment: str
+) -> tuple[list[Record], int]:
     """A record for each trial, and how many were in the journal already. One that failed before is tried again."""
     found = [journal.get(trial.key) for trial in trials]
     pending = [index for index, record in enumerate(found) if record is None or "error" in record]
     if kept := len(trials) - len(pending):
         progress(f"Resuming: {kept} of {len(trials)} summaries are already done")
     pipelines = _warm_pipelines([trials[index] for index in pending], progress)
+    models = (trial.config.model.name for trial in trials if trial.config.passages.method != "none")
+    judge = None if entailment == "none" else AuxiliaryModel(ENTAILMENT, entailment, beside=next(models, ""))
     clock = _Clock([trials[index] for index in pending])
     for number, index in enumerate(pending, kept + 1):
         trial, started = trials[index], time.perf_counter()
         outcome = _attempt(pipelines[trial.strategy, trial.setup], trial)
         seconds = time.perf_counter() - started + trial.item.document.seconds
-        record = scored(outcome, trial.item, trial.config.constraints.ban)
+        record = scored(outcome, trial.item, trial.config.constraints.ban, judge)
         record |= {"dataset": trial.dataset, "strategy": trial.strategy, "seen_in_fitting": trial.seen}
         # The caller waits for more than the sum of the stages.
         stages = record.get("seconds", {})

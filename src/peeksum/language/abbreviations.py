@@ -37,17 +37,17 @@ ENGLISH_ABBREVIATIONS = Abbreviations(
     ),
     ambiguous=_words(
         "Admin Aff Am Amend Ariz Assn Assoc Att Auth Bankr Bd Br Bros Bus Cir Civ Cnty Colo Com Comm Compl Cong Const "
-        "Crim Ct Cty Decl Def Defs Dept Dist Div Dkt Doc Educ Elec Evid Exec Exh Fla Id Ind Indus Intl Jud Kan Ltd "
+        "Crim Ct Cty Decl Def Defs Dept Dist Div Dkt Doc Educ Elec Evid Exec Exh Fam Fla Id Ind Indus Intl Jud Kan Ltd "
         "Mem Mfg Mgmt Mich Minn Misc Mktg Mot Mun Natl Neb Nev Okla Opp Ord Pl Pls Prac Proc Pub Reg Regs Resp Rptr "
         "Sch Serv Servs Sess Stat Summ Supp Sys Tenn Tex Tr Transp Univ Wis Wyo "
         "Abd Dx Hx Neg Pos Pt Pts Rx Staph Strep Sx Tx i.m i.p i.v p.o s.c s.l y.o"
     ),
     also_words=_words(
-        "Ala Ann App Ark Cal Co Conn Corp Del Dep Ed Ex Exs Fam Fed Fin Ga Ill Inc Ins La Lab Mass Md Miss Mo Mont Or "
+        "Ala Ann App Ark Cal Co Conn Corp Del Dep Ed Ex Exs Fed Fin Ga Ill Inc Ins La Lab Mass Md Miss Mo Mont Or "
         "Pa Pen Pet Prob Sec Sup Super Va Veh Wash"
     ),
     # sentencex takes some for Maine, Oklahoma or number. The doses of a prescription come last in their sentence.
-    ordinary=_words("art me min miss mm no ok b.i.d p.r.n q.d q.h.s q.i.d t.i.d"),
+    ordinary=_words("art fed me min miss mm no ok b.i.d p.r.n q.d q.h.s q.i.d t.i.d"),
     labels=_words(
         "annex appendix arm attachment category class cohort exhibit factor figure form grade group hemophilia "
         "haemophilia hepatitis immunoglobulin influenza level model option panel part phase plan protein schedule "

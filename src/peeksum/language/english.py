@@ -3,7 +3,9 @@
 import re
 
 from peeksum.language.abbreviations import ENGLISH_ABBREVIATIONS
+from peeksum.language.cues import ENGLISH_CUES
 from peeksum.language.language import CLOSERS, Language
+from peeksum.language.signals import BACK_CHANNEL, CAPTION, FIGURE, FINDING, SIGNPOST, STATE_OF_AFFAIRS
 from peeksum.language.words import IDEOGRAPH, WORD, capitalized, count_words
 
 _STOP_WORDS = """a about above after again all also am an and any are as at be because been before being below between
@@ -12,6 +14,9 @@ hers him his how i if in into is it its just ll m may me might more most must my
 other our out over own re s said same says shall she should so some such t than that the their them then there these
 they this those through to too under until up us ve very was we were what when where which while who whom why will with
 would you your"""
+_ASKING = """summarize summarise summary describe explain discuss discussion think thought say talk regarding concerning
+tell give list mention happen happened many much didn doesn whose please main key overview document text author opinion
+view comment remain questions anything something kind type"""
 _CUT_OFF = re.compile(
     rf"(?:\.\s?\.\s?\.|…|\b(?:and|or|but|the|an|because|than|e\.g|i\.e|vs|Mrs?|Dr|Fig|et)\.)"
     rf"[{CLOSERS}]*$"
@@ -27,7 +32,8 @@ _CITATION = re.compile(
 _DEBRIS = re.compile(
     r"\b(?:Fig(?:ure)?s?\.?|Tables?|Listing|Appendix) [A-Z]?-?\d|\bIbid\b"
     r"|\b(?:the following|as follows|(?:shown|listed|described|discussed|see)"
-    r" (?:above|below|in the (?:figure|table)))\b|\bS\d+ (?:Fig|Table|Text|File|Data|Appendix)|\b(?:Text|Dataset) S\d"
+    r" (?:above|below|in the (?:figure|table)))\b|\bS\d+[a-zA-Z]? (?i:Fig|Table|Text|File|Data|Appendix)"
+    r"|\b(?:Text|Dataset) S\d"
     r"|\b[Ss]upp(?:lementary|lemental|orting) (?:[Mm]aterial|[Ii]nformation)|^(?:On|To) the (?:left|right) (?:is|are) "
     r"|\b(?:previous|preceding|next) (?:section|chapter)\b|\b(?:later|earlier) in this (?:section|chapter|report|paper)"
     r"|\b(?:discussed|described|covered|shown|see) (?:in )?(?:Section|Chapter) \d",
@@ -82,6 +88,11 @@ _POINTING = re.compile(
     r"|^(?:All|Now|As|If|When|While|Since|Although|After|Before|Once|In|On|At|To|For|With)(?: of)?"
     r" (?:they|their|them|he|his|him|she|her|this (?:is|was))\b"
 )
+# "Such benefits are rare": nothing earlier in the sentence says which.
+_SUCH = re.compile(r"^(?:(?!\b(?:and|but|which|if)\b)[^,;:])*?\bsuch (?!as\b|that\b|an? \w+ (?:\w+ )?(?:as|that)\b)")
+_UNNAMED = re.compile(
+    r"\b[Tt]h(?:e|is|at) (?:segment|division|subsidiary|latter|former(?=[,.]| is| was| has))\b(?! of)"
+)
 _SMALL_WORDS = frozenset({"a", "an", "and", "for", "in", "of", "on", "the", "to"})
 
 
@@ -107,7 +118,7 @@ class English(Language):
 
     def needs_previous_sentence(self, text: str) -> bool:
         bare = self.without_connective(text.lstrip('"“'))
-        return bool(_LEANING.match(bare) or _POINTING.match(bare))
+        return bool(_LEANING.match(bare) or _POINTING.match(bare) or _SUCH.match(bare) or _UNNAMED.search(bare))
 
     def is_statement(self, text: str) -> bool:
         return (
@@ -115,10 +126,25 @@ class English(Language):
             and not _CUT_OFF.search(text[-16:])
             and not _DEBRIS.search(text)
             and not _is_title(text)
+            and not (SIGNPOST.match(text) or CAPTION.match(text))
         )
 
+    def interest(self, text: str) -> float:
+        finding, figure, present = (bool(pattern.search(text)) for pattern in (FINDING, FIGURE, STATE_OF_AFFAIRS))
+        return 1 + 0.08 * finding + 0.05 * figure + 0.03 * present - 0.08 * (count_words(text) < 10)
+
+    def is_back_channel(self, speech: str) -> bool:
+        return bool(BACK_CHANNEL.fullmatch(speech))
+
+    def with_subject_of(self, before: str, text: str) -> str:
+        subject = re.match(r"The (?:group|team|committee|meeting|participants|authors|researchers) ", before)
+        return re.sub(r"^They (?=(?:also )?\w+ed )", subject[0], text) if subject else text
+
+    def unnamed(self, text: str) -> str | None:
+        return found[0].split()[-1] if (found := _UNNAMED.search(text)) and "er" not in found[0][-2:] else None
+
     def is_fluent(self, speech: str) -> bool:
-        return count_words(speech) >= 7 and not _RESTART.search(speech)
+        return bool(FIGURE.search(speech)) or (count_words(speech) >= 7 and not _RESTART.search(speech))
 
 
 def _is_date(bracketed: str) -> bool:
@@ -135,4 +161,13 @@ def _is_title(text: str) -> bool:
     )
 
 
-ENGLISH = English("en", "English", "porter", _STOP_WORDS, ENGLISH_ABBREVIATIONS)
+ENGLISH = English(
+    "en",
+    "English",
+    "porter",
+    _STOP_WORDS,
+    ENGLISH_ABBREVIATIONS,
+    asking=_ASKING,
+    question_words="who whom whose what when where which why how is are was were does do did can will",
+    cues=ENGLISH_CUES,
+)

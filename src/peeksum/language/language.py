@@ -10,7 +10,9 @@ import regex
 import Stemmer
 
 from peeksum.language.abbreviations import Abbreviations
+from peeksum.language.cues import Cue
 from peeksum.language.sentences import FULL_STOPS, NOTE_MARK, sentence_spans
+from peeksum.language.signals import ORDER
 from peeksum.language.words import IDEOGRAPH, IDEOGRAPHS, UNSPACED, count_words
 
 CLOSERS = re.escape("\"'”“’‘»«)]」』）》")
@@ -29,7 +31,7 @@ _FOOTNOTE = re.compile(
     rf"(?<=[.,;:!?”“\"»{FULL_STOPS}])[⁰¹²³⁴-⁹]+(?:[,–][⁰¹²³⁴-⁹]+)*"
     r"|(?:(?<=[^\W\d]{3}[.!?])|(?<=[.!?][”\")])|(?<=[”\")]\.))\d{1,3}(?:[,–]\d{1,3})*$"
 )
-_ADDRESS = re.compile(r"https?://|www\.|\bdoi:|[|{}©]|\.{4}|_{3}")
+_ADDRESS = re.compile(r"https?: ?/ ?/|www\.|\bdoi:|[|{}©]|\.{4}|_{3}")
 
 
 @dataclass(frozen=True)
@@ -42,6 +44,9 @@ class Language:
     stop_words: str = field(repr=False)
     abbreviations: Abbreviations = field(repr=False, compare=False)
     pronouns: str = field(default="", repr=False)  # a pattern for the openings that stand for something said before
+    asking: str = field(default="", repr=False)  # words which say that an answer is wanted, not what about
+    question_words: str = field(default="", repr=False)
+    cues: tuple[Cue, ...] = field(default=(), repr=False, compare=False)
 
     def sentence_spans(self, text: str, start: int = 0, end: int | None = None) -> list[tuple[int, int]]:
         """The sentences of the paragraph `text[start:end]`, as offsets into `text`."""
@@ -92,6 +97,14 @@ class Language:
         """Whether the sentence has a word, early on, that stands for something in the one before."""
         return bool(self.pronouns and re.match(self.pronouns, text))
 
+    def with_subject_of(self, before: str, text: str) -> str:
+        """`text` with its opening "They" spelled out from the sentence `before`, where that is safe."""
+        return text
+
+    def unnamed(self, text: str) -> str | None:
+        """The noun of a phrase such as "the segment", which only a sentence with the same noun can explain."""
+        return None
+
     def is_statement(self, text: str) -> bool:
         """Whether `text` is a whole sentence of prose, and not a fragment, a pointer or a row of figures."""
         first = text.lstrip("\"'“„‘«»([「『《（—– ").partition(" ")[0]
@@ -104,6 +117,22 @@ class Language:
             and _letters(text) >= 0.55 * len(text)
             and not _ADDRESS.search(text)
         )
+
+    def is_question(self, query: str) -> bool:
+        """Whether a query asks something, and does not just name a subject."""
+        return bool(re.search("[?？؟]", query) or set(self.words(query.lower())[:2]) & set(self.question_words.split()))
+
+    def interest(self, text: str) -> float:
+        """A factor for a sentence's worth: above 1 if it gives a finding, and below if it only announces one."""
+        return 1.0
+
+    def is_order(self, text: str) -> bool:
+        """Whether a sentence speaks to a model that reads it. Only English orders are known."""
+        return bool(ORDER.search(text))
+
+    def is_back_channel(self, speech: str) -> bool:
+        """Whether a few spoken words only show that someone is listening."""
+        return not self.content_stems(speech)
 
     def is_fluent(self, speech: str) -> bool:
         """Whether a spoken sentence is long enough to say something, and gets there without starting again."""

@@ -107,6 +107,13 @@ def _ends_sentence(paragraph: str, first: int, stop: re.Match[str], known: Abbre
     word, following = before[0], after[1]
     if not following and after[2] in tuple(".,;:!?)]—"):
         return False
+    if not word and stop[0] == "." and paragraph[stop.start() - 1] == " " and not following[:1].isupper():
+        # Tokenized text, in which "fig . 2" and "et al . found" have a space like any full stop.
+        word = _word_before(paragraph, stop.start()) if paragraph[stop.start() - 2 : stop.start() - 1].isalnum() else ""
+        is_initial = len(word) == 1 and word.isalpha()
+        is_decimal = word.isdecimal() and following.isdecimal()
+        is_known = word in known.before_numbers and _is_number(following)
+        return not (is_initial or is_decimal or is_known or word in ("al", "vs") or word.title() in known.titles)
     if stop.start() - first < 12 and _ENUMERATOR.fullmatch(paragraph, first, stop.start()):
         return False
     is_bare = stop["stop"] == "." and not stop["closers"]

@@ -25,6 +25,13 @@ _PRONOUNS = {
     "ru": r"(?:Он[аио]?|Его|Е[её]|Их|Эт(?:[аио]|от)|Так(?:ие|ая|ой|ое))\b",
     "zh": r"[他她它这這该該此]|其(?![他实實])",
 }
+_ASKING = {
+    "de": "welche welcher welches welchem welchen wann warum wieviel viele wer wen wem wessen wofür womit worauf",
+    "fr": "quel quelle quels quelles combien quand pourquoi comment résumez résume",
+    "es": "qué cuál cuáles quién quiénes cuándo dónde cómo cuánto cuánta cuántos cuántas resume",
+    "ru": "какой какая какое какие каком какого каких каков какова сколько почему когда кто кем чем",
+    "zh": "什么 麼 哪 谁 誰 吗 嗎 呢 何 怎 多少 几",
+}
 _SAMPLES, _SAMPLE_LENGTH = 12, 500
 
 
@@ -41,7 +48,11 @@ def detect(text: str) -> Language:
     """The main language of `text`, judged from all over it. A text that is too short to tell counts as English."""
     step = max(_SAMPLE_LENGTH, len(text) // _SAMPLES)
     sample = "".join(text[start : start + _SAMPLE_LENGTH] for start in range(0, len(text), step))
-    reliable, _, guesses = pycld2.detect(regex.sub(r"[^\p{L}\p{M}']+", " ", sample), isPlainText=True)
+    letters = regex.sub(r"[^\p{L}\p{M}']+", " ", sample)
+    is_foreign = len(regex.findall(r"[\p{L}--\p{Latin}]", letters, flags=regex.V1)) > len(letters) / 2
+    reliable, _, guesses = pycld2.detect(letters, isPlainText=True, bestEffort=is_foreign)
+    # The detector doubts plain text that has a few foreign names. Unless the text is short, its guess beats English.
+    reliable = reliable or is_foreign or (len(letters) > _SAMPLE_LENGTH and guesses[0][2] >= 50)
     code = guesses[0][1].partition("-")[0]
     code = _SAME.get(code, code)
     return _language(code) if reliable and code in _NAMES and code != "un" else ENGLISH
@@ -56,4 +67,5 @@ def _language(code: str) -> Language:
     # Japanese is read a character at a time, so the letters of its listed words would all count as stop words.
     listed = [] if code == "ja" else stop_words.safe_get_stop_words({"no": "nb"}.get(code, code))
     words = " ".join(word for word in listed if " " not in word)
-    return Language(code, name, stemmer, words, abbreviations_of(code, words), _PRONOUNS.get(code, ""))
+    asking = _ASKING.get(code, "")
+    return Language(code, name, stemmer, words, abbreviations_of(code, words), _PRONOUNS.get(code, ""), asking, asking)

@@ -8,7 +8,7 @@ from typing import Any, Literal
 from peeksum import format1
 from peeksum.errors import ModelError, first_line
 from peeksum.hub import revision
-from peeksum.models.profiles import Profile, recognise
+from peeksum.models.profiles import PROFILES, Profile, recognise
 from peeksum.models.store import MANIFEST, MANIFEST_FORMAT, Manifest
 
 _ENCODER_DECODERS = {"bart", "led", "longt5", "mbart", "mt5", "pegasus", "pegasus_x", "t5"}
@@ -22,7 +22,7 @@ class ModelCard:
     folder: Path
     revision: str  # changes whenever the weights or settings do
     family: str
-    kind: Literal["seq2seq", "decoder"]
+    kind: Literal["seq2seq", "decoder", "gguf", "served"]
     window: int  # input tokens, special ones included
     output_window: int
     vocabulary_size: int
@@ -59,12 +59,24 @@ class ModelCard:
             )
 
     @classmethod
+    def of_chat(cls, name: str, kind: Literal["gguf", "served"], path: Path, revision: str) -> "ModelCard":
+        """The card of a chat model that has no folder of settings. What it can do is known once it runs."""
+        return cls(
+            name, path, revision, kind, kind, 0, 0, 0, 0, (), 0, 0, "", 0, 1.0, PROFILES["chat"], {"revision": revision}
+        )
+
+    @classmethod
     def read(cls, name: str, folder: Path) -> "ModelCard":
         """The card of the checkpoint or converted model in `folder`."""
         config = _settings(folder / "config.json")
         if not config:
             raise ModelError(f"{name}: the folder has no config.json. Pass the folder that holds the model's files.")
         family = config.get("model_type", "unknown")
+        is_seq2seq = config.get("is_encoder_decoder", family in _ENCODER_DECODERS)
+        if "auto_map" in config and not is_seq2seq:
+            raise ModelError(
+                f"{name}: needs remote code, which peeksum never runs. Use another model, or a .gguf file."
+            )
         manifest = _settings(folder / MANIFEST)
         if manifest.get("format", MANIFEST_FORMAT) > MANIFEST_FORMAT:
             raise ModelError(f"{name}: converted by a newer release. Upgrade peeksum, or download the model again.")
@@ -81,7 +93,7 @@ class ModelCard:
             folder=folder,
             revision=manifest.get("revision") or revision(folder),
             family=family,
-            kind="seq2seq" if config.get("is_encoder_decoder", family in _ENCODER_DECODERS) else "decoder",
+            kind="seq2seq" if is_seq2seq else "decoder",
             window=_window(config.get("encoder", {}) | config, _settings(folder / "tokenizer_config.json")),
             output_window=known.get("max_decoder_position_embeddings") or known.get("max_position_embeddings", 1024),
             vocabulary_size=known.get("vocab_size", 0),
@@ -92,7 +104,7 @@ class ModelCard:
             prompt=task.get("prefix", "summarize: " if family == "t5" else ""),
             longest_output=longest if longest > 20 else 128,  # 20 is the library's default, not the model's habit
             length_penalty=known.get("length_penalty", 1.0),
-            profile=recognise(folder, config, manifest),
+            profile=recognise(folder, config, manifest) if is_seq2seq else PROFILES["chat"],
             manifest=manifest,
         )
 

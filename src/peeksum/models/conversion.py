@@ -14,6 +14,7 @@ from peeksum.models.card import ModelCard
 from peeksum.models.engines.protocol import Resources
 from peeksum.models.engines.table import PORTABLE, EngineRow
 from peeksum.models.hardware import usable_cpus
+from peeksum.models.profiles import ENTAILMENT, RERANKER
 from peeksum.models.store import MANIFEST, Manifest, model_place, read_manifest, stored_model, writing
 from peeksum.storage import staged
 
@@ -39,7 +40,7 @@ def export_model(card: ModelCard, destination: Path | None) -> tuple[Path, list[
     card.require_seq2seq()
     if destination and destination.exists():
         ours = (destination / MANIFEST).is_file() and destination.resolve() != card.folder.resolve()
-        known = {MANIFEST, PORTABLE.name, *SETTINGS_FILES} if ours else set()
+        known = {MANIFEST, PORTABLE.name, RERANKER.name, ENTAILMENT.name, *SETTINGS_FILES} if ours else set()
         if not destination.is_dir() or {path.name for path in destination.iterdir()} - known:
             raise ConfigError(f"{destination}: holds other files, which would be lost. Give a new or empty folder.")
     folder, manifest = card.folder, card.manifest

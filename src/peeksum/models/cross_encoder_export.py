@@ -16,7 +16,7 @@ from onnx import TensorProto, helper, numpy_helper
 
 from peeksum.errors import ModelError, first_line
 from peeksum.hub import SETTINGS_FILES
-from peeksum.models.cross_encoder import ENGINE, GRAPH, OVERFLOW_GRAPH, PairTokenizer, start
+from peeksum.models.cross_encoder_runtime import ENGINE, GRAPH, OVERFLOW_GRAPH, PairTokenizer, start
 from peeksum.models.engines.transformers import quiet
 from peeksum.models.hardware import usable_cpus
 from peeksum.models.store import Manifest

@@ -6,16 +6,27 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
-from peeksum.errors import ModelUnavailableError
-from peeksum.hub import RefusedError, model_folder, on_disk
+from peeksum.errors import ModelError, ModelUnavailableError
+from peeksum.hub import RefusedError, content_digest, model_folder, on_disk
 from peeksum.models.card import ModelCard
-from peeksum.storage import cache_folder, write_atomically
+from peeksum.storage import cache_folder, digest, write_atomically
 
 _REMEMBER_SECONDS = 24 * 60 * 60
 
 
-def choose_card(name: str, fallback: str | None, *, weights: bool = True) -> tuple[ModelCard, list[str]]:
+def choose_card(
+    name: str, fallback: str | None, *, weights: bool = True, server: str | None = None
+) -> tuple[ModelCard, list[str]]:
     """The card of the model that will run, and a warning if it is not `name`."""
+    path = Path(name).expanduser()
+    if server:
+        return ModelCard.of_chat(name, "served", Path(), digest(name)[:16]), []
+    if path.suffix.lower() == ".gguf" and not path.is_dir():
+        if not path.is_file():
+            raise ModelError(f"{name}: no such file. Check the path.")
+        return ModelCard.of_chat(name, "gguf", path, content_digest(path)[:16]), []
+    if weights and not fallback and not on_disk(name, weights=True):
+        ModelCard.read(name, model_folder(name, weights=False))  # what cannot run is refused before its weights come
     name, folder, warning = choose_model(name, fallback, weights=weights)
     return ModelCard.read(name, folder), [warning] if warning else []
 

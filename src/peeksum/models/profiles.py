@@ -2,13 +2,14 @@
 
 import hashlib
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from peeksum.hub import checkpoint_files
 
+CHAT_MODEL = "HuggingFaceTB/SmolLM3-3B"  # that of the preset `compose`
 _NEWS_SITES = re.compile(
     r"\b(?:CNN|BBC|Daily ?Mail|Mail ?Online|iReport|Samaritans|Newsquiz|Prevention Lifeline|click here|back to the page"
     r"|follow us|scroll down|for (?:confidential support|more information)|letters from African|media playback"
@@ -25,6 +26,7 @@ class Profile:
     copies: bool = False  # keeps to its passage's words, so it can take short passages and a stricter check
     news_style: bool = True  # adds "he said", drops an opening clause, leaves a full stop out of a quotation
     boilerplate: re.Pattern[str] | None = _NEWS_SITES  # what it learned from the furniture of its sources
+    composes: bool = False  # follows instructions, and writes a whole summary from many stretches
     languages: tuple[str, ...] = ()  # all that it knows, where that is certain
     # What tells a known checkpoint from any other: values in its config, and the digest of one small tensor.
     shape: Mapping[str, Any] | None = None
@@ -37,6 +39,7 @@ PROFILES = {
     for profile in [
         Profile("rewrites"),
         Profile("copies", copies=True),
+        Profile("chat", composes=True, news_style=False, boilerplate=None),
         Profile(
             "bart-large-cnn",
             copies=True,
@@ -48,6 +51,33 @@ PROFILES = {
         Profile("pegasus", languages=("en",), shape={"model_type": "pegasus", "d_model": 1024, "vocab_size": 96103}),
     ]
 }
+
+
+@dataclass(frozen=True)
+class Role:
+    """A job for a cross-encoder. The defaults know only English."""
+
+    name: str
+    setting: str
+    default: str
+    without: str  # what happens if the model cannot be used
+    fits: Callable[[Sequence[str]], bool]  # whether a model with these labels can do the job
+
+
+RERANKER = Role(
+    "reranker",
+    "select.reranker",
+    "cross-encoder/ms-marco-MiniLM-L6-v2",
+    "the query was matched by its words alone",
+    lambda labels: len(labels) <= 2,
+)
+ENTAILMENT = Role(
+    "entailment",
+    "constraints.entailment",
+    "cross-encoder/nli-deberta-v3-small",
+    "words were checked, but not meaning",
+    lambda labels: any(label.startswith("entail") for label in labels),
+)
 
 
 def recognise(folder: Path, config: Mapping[str, Any], manifest: Mapping[str, Any]) -> Profile:

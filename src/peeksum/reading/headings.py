@@ -2,6 +2,7 @@
 
 import re
 
+from peeksum.language.tokenized import is_uncased
 from peeksum.reading.asides import names_apparatus
 from peeksum.reading.parts import Part
 from peeksum.reading.punctuation import dangles, ends_sentence, is_running_prose, starts_lower
@@ -36,7 +37,12 @@ def mark_headings(parts: list[Part]) -> None:
     for part in parts:
         if part.kind == "text" and not part.speaker and not part.text.endswith(".") and names_apparatus(part.text):
             part.kind = "heading"
-    candidates = [part.kind == "text" and not part.speaker and looks_like_heading(part.text) for part in parts]
+    is_lower = is_uncased(" ".join(part.text for part in parts[:200]))
+    texts = [part.text[:1].upper() + part.text[1:] if is_lower else part.text for part in parts]
+    candidates = [
+        part.kind == "text" and not part.speaker and looks_like_heading(text)
+        for part, text in zip(parts, texts, strict=True)
+    ]
     bodies = [part for part, candidate in zip(parts, candidates, strict=True) if not candidate and part.kind == "text"]
     # Where paragraphs have no full stops either, the lack of one means nothing.
     if 3 * sum(ends_sentence(part.text) or part.text.endswith(":") for part in bodies) < len(bodies) > 2:
@@ -46,7 +52,7 @@ def mark_headings(parts: list[Part]) -> None:
         if candidate:
             run.append(part)
             continue
-        if run and _stands_over(run[-1].text, part):
+        if run and _stands_over(run[-1].text, part, is_lower):
             is_list = len(run) > _LONGEST_RUN
             if not is_list or (part.kind == "text" and len(part.text) > 80 and is_running_prose(part.text)):
                 for heading in run[-1:] if is_list else run:
@@ -54,9 +60,9 @@ def mark_headings(parts: list[Part]) -> None:
         run = []
 
 
-def _stands_over(text: str, below: Part) -> bool:
+def _stands_over(text: str, below: Part, is_lower: bool) -> bool:
     """A long line may be a sentence that lacks its full stop, or one that a figure or formula interrupts."""
     words = text.split()
     if len(words) <= 8 or _title_case(words):
         return True
-    return below.kind == "text" and len(below.text) > len(text) and not starts_lower(below.text)
+    return below.kind == "text" and len(below.text) > len(text) and (is_lower or not starts_lower(below.text))

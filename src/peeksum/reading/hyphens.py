@@ -108,7 +108,7 @@ class Joiner:
 def _english() -> Container[str]:
     from spellchecker import SpellChecker
 
-    return SpellChecker(language="en")
+    return SpellChecker(language="en").word_frequency.dictionary
 
 
 def _halves(line: str, following: str) -> tuple[str, str] | None:

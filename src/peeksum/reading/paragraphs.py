@@ -5,12 +5,14 @@ from collections import Counter
 from itertools import pairwise
 from typing import NamedTuple
 
+from peeksum.language.tokenized import is_uncased
 from peeksum.reading.headings import looks_like_heading
 from peeksum.reading.parts import Part
 from peeksum.reading.punctuation import BULLET, NUMBERING, dangles, ends_sentence, starts_lower
 from peeksum.reading.speakers import speaker_label
 
 _LINE = re.compile(r"([^\r\n\f\u2028\u2029]*)(?:\r\n?|[\n\f\u2028\u2029]|\Z)")
+_LINE_START = re.compile(r"^[a-z]", re.MULTILINE)
 _HASHES = re.compile(r"(#{1,6})[ \t]+(?=\S)")
 _RULE = re.compile(r"([-=*_~#])(?: ?\1){2,}$")
 _LATER_NUMBER = re.compile(r"\(?(?:[2-9]|\d\d+|[b-z])\)\s+[^A-Z]")
@@ -30,7 +32,7 @@ class _Line(NamedTuple):
 
 def paragraphs(text: str) -> list[Part]:
     """The parts of `text`, each a slice of it."""
-    lines = _lines(text)
+    lines = _lines(_LINE_START.sub(lambda letter: letter[0].upper(), text) if _has_lost_capitals(text) else text)
     layout = _Layout(lines)
     parts: list[Part] = []
     index = 0
@@ -62,6 +64,11 @@ def paragraphs(text: str) -> list[Part]:
         parts.append(part)
         index = last + 1
     return parts
+
+
+def _has_lost_capitals(text: str) -> bool:
+    """Whether a text is in lower case, with a line for each paragraph. A small letter then continues nothing."""
+    return is_uncased(text) and any(len(line) > 2 * _WIDEST for line in text[:20_000].splitlines())
 
 
 def _lines(text: str) -> list[_Line]:

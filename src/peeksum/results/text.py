@@ -2,9 +2,8 @@
 
 import re
 from collections.abc import Iterator
-from typing import Any
 
-from peeksum.results.summary import Row
+from peeksum.results.outline import Cited, Outline, Row, one_line
 
 # Inline markup, the maths and links that GitHub finds in bare text, and what would begin a block.
 # The last character of a match takes the backslash.
@@ -13,45 +12,64 @@ _MARKUP = re.compile(r"[\\`*_\[\]<>&|~#$@]|:(?=//)|www\.|^[-+=]|^\d+[.)](?=\s|$)
 
 def as_text(row: Row, *, titled: bool = False) -> str:
     """The summary, under its id if `titled`, and any passages."""
-    return "\n\n".join(_plain(row, titled))
-
-
-def as_markdown(row: Row) -> str:
-    """The summary with numbered sources, for a row whose sentences have their `quote`."""
-    return "\n\n".join(_markdown(row))
-
-
-def clock_time(seconds: float) -> str:
-    """A place in a recording, as a player shows it."""
-    minutes, second = divmod(int(seconds), 60)
-    return f"{minutes // 60}:{minutes % 60:02}:{second:02}" if minutes >= 60 else f"{minutes}:{second:02}"
-
-
-def _plain(row: Row, titled: bool) -> Iterator[str]:
-    yield (f"==> {_one_line(row['id'])} <==\n" if titled else "") + row["summary"]
+    blocks = [(f"==> {one_line(row['id'])} <==\n" if titled else "") + row["summary"]]
     for title, fields in _passages(row):
-        yield "\n".join([title, *(f"  {label}: {_one_line(text)}" for label, text in fields)])
+        blocks.append("\n".join([title, *(f"  {label}: {' '.join(text.split())}" for label, text in fields)]))
+    return "\n\n".join(blocks)
 
 
-def _markdown(row: Row) -> Iterator[str]:
-    yield f"# {_escaped(row['id'])}"
-    sentences = list(enumerate(row["sentences"], 1))
-    yield " ".join(rf"{_escaped(sentence['text'])} \[{number}\]" for number, sentence in sentences)
-    yield "## Sources"
-    for number, sentence in sentences:
-        yield rf"\[{number}\] {_place(sentence)}"
-        yield f"> {_escaped(sentence['quote'])}"
-    for title, fields in _passages(row):
-        yield f"## {title}"
-        yield "\n".join(f"- {label}: {_escaped(text)}" for label, text in fields)
+def as_cited_text(brief: Outline) -> str:
+    """A combination in plain text, in which each sentence needs to name its file."""
+    [entry], blocks = brief.entries, []
+    for passage in entry.passages:
+        lines = [f"{one.text} [{one.number}]" for one in passage.sentences]
+        body = "\n".join(f"- {line}" for line in lines) if passage.is_list else " ".join(lines)
+        blocks.append("\n".join(filter(None, [passage.title, body or (passage.title and passage.note)])))
+    blocks.append("\n".join(f"[{one.number}] {one.place}" for one in brief.sources))
+    blocks.append(
+        "\n".join(["Not used:", *(f"- {line}" for line in entry.files)]) * bool(entry.files and brief.sources)
+    )
+    return "\n\n".join(filter(None, blocks))
 
 
-def _place(sentence: dict[str, Any]) -> str:
-    page = sentence["page"] and f"page {sentence['page']}"
-    heading = sentence["heading"] and f"under “{_escaped(sentence['heading'])}”"
-    time = None if sentence.get("time") is None else f"at {clock_time(sentence['time'])}"
-    place = ", ".join(filter(None, [page, time, heading])) or f"characters {sentence['start']} to {sentence['end']}"
-    return f"{place[0].upper()}{place[1:]} ({sentence['origin']})"
+def as_markdown(brief: Outline) -> str:
+    """The summaries with their warnings and numbered sources."""
+    return "\n\n".join(_markdown(brief))
+
+
+def passages_as_markdown(row: Row) -> str:
+    """What `--explain` adds."""
+    return "".join(
+        f"\n\n## {title}\n\n" + "\n".join(f"- {label}: {_escaped(text)}" for label, text in fields)
+        for title, fields in _passages(row)
+    )
+
+
+def _markdown(brief: Outline) -> Iterator[str]:
+    is_batch = len(brief.entries) > 1
+    level = "###" if is_batch else "##"
+    yield f"# {_escaped(brief.title)}"
+    for entry in brief.entries:
+        yield from [f"## {_escaped(entry.title)}"] * is_batch
+        yield from [f"*{_escaped(entry.subtitle)}*"] * bool(entry.subtitle)
+        for passage in entry.passages:
+            yield from [f"{level} {_escaped(passage.title)}"] if passage.title else ()
+            lines = list(map(_sentence, passage.sentences))
+            yield ("\n".join(f"- {line}" for line in lines) if passage.is_list else " ".join(lines)) or _escaped(
+                passage.note or ""
+            )
+        for title, lines in (("Warnings", entry.warnings), ("Files not used", entry.files)):
+            if lines:
+                yield f"{level} {title}"
+                yield "\n".join(f"- {_escaped(line)}" for line in lines)
+    yield from ["## Sources"] * bool(brief.sources)
+    for one in brief.sources:
+        marker = f"{one.number}. "
+        yield f"{marker}{_escaped(one.place)} ({one.how})\n\n{' ' * len(marker)}> {_escaped(one.quote)}"
+
+
+def _sentence(one: Cited) -> str:
+    return f"{_escaped(one.text)}{f' ({_escaped(one.said_by)})' if one.said_by else ''} [{one.number}]"
 
 
 def _passages(row: Row) -> Iterator[tuple[str, list[tuple[str, str]]]]:
@@ -62,9 +80,5 @@ def _passages(row: Row) -> Iterator[tuple[str, list[tuple[str, str]]]]:
         yield title, [(label, text) for label, text in fields if text]
 
 
-def _one_line(text: str) -> str:
-    return " ".join(text.split())
-
-
 def _escaped(text: str) -> str:
-    return _MARKUP.sub(lambda match: f"{match[0][:-1]}\\{match[0][-1]}", _one_line(text))
+    return _MARKUP.sub(lambda match: f"{match[0][:-1]}\\{match[0][-1]}", one_line(text))

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain
-from typing import Protocol
+from typing import Any, Protocol
 
 import numpy as np
 
@@ -29,6 +29,7 @@ class Budget:
 
     words: int
     sentences: int | None = None
+    ceiling: int = 0  # of a section: what all have left, which its first sentence may draw on
 
     @property
     def target(self) -> int:
@@ -55,7 +56,8 @@ class Candidate:
     language: Language
     generated: bool = False
     previous: "Candidate | None" = None  # what stood just before it
-    place: int = 0  # in the output that it came from
+    place: float = 0  # in the output that it came from
+    support: float | None = None  # of a generated sentence, if it was checked
 
     @property
     def text(self) -> str:
@@ -91,6 +93,8 @@ def source_candidates(
     for index in usable:
         sentence = sentences[index]
         previous = made.get(index - 1) if index and sentences[index - 1].section == sentence.section else None
+        if previous and (noun := sentence.language.unnamed(sentence.body)) and noun not in previous.body.lower():
+            previous = None
         score = float(relevance.scores[index]) * factors.get(index, 1)
         made[index] = Candidate(
             sentence.body, sentence.speaker, index, index, score, sentence.language, previous=previous
@@ -182,15 +186,20 @@ class _Overlaps:
 class Choice:
     """A set of sentences that grows greedily: no near-repeats, and none without the sentence that it needs."""
 
-    def __init__(self, objective: Objective, allowed: Callable[[list[Candidate]], bool] | None = None) -> None:
-        """`allowed` may veto a set, which it is given in document order."""
-        self._objective, self._allowed = objective, allowed
+    def __init__(
+        self,
+        objective: Objective,
+        allowed: Callable[[list[Candidate]], bool] | None = None,
+        key: Callable[[Candidate], Any] = lambda one: (one.first, one.place),
+    ) -> None:
+        """`allowed` may veto a set, which it is given in the order of `key`: by default, the document's."""
+        self._objective, self._allowed, self._key = objective, allowed, key
         self.taken: dict[Candidate, None] = {}  # in the order of taking
         self._overlaps = _Overlaps()
 
     def in_order(self, more: Sequence[Candidate] = ()) -> list[Candidate]:
-        """The sentences taken, in document order."""
-        return sorted([*self.taken, *more], key=lambda candidate: (candidate.first, candidate.place))
+        """The sentences taken, as they will stand."""
+        return sorted([*self.taken, *more], key=self._key)
 
     def fill(
         self,
@@ -228,6 +237,22 @@ class Choice:
                 extractable -= extracted
                 for candidate in group:
                     self.take(candidate)
+
+    def open_with(self, ranked: Sequence[Candidate], budget: Budget) -> None:
+        """Take the first of `ranked` that fits at all: with the sentences that it needs, or else alone."""
+        for candidate in ranked:
+            for strict, room in ((True, budget.limit), (False, max(budget.limit, budget.ceiling))):
+                group = self._with_context(candidate, strict)
+                is_new = group and not self._repeats(group, strict=True)
+                if is_new and budget.size(group) <= room and (not self._allowed or self._allowed(group)):
+                    for one in group:
+                        self.take(one)
+                    return
+
+    def avoid(self, said: Iterable[Candidate]) -> None:
+        """Take no repeat of sentences that stand elsewhere in the summary."""
+        for candidate in said:
+            self._overlaps.add(candidate)
 
     def take(self, candidate: Candidate) -> None:
         """Add a sentence, unconditionally."""

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from peeksum.language import Language, detect, language_named
+from peeksum.language.tokenized import is_tokenized, is_uncased, recased, respaced
 from peeksum.language.words import count_words
 from peeksum.reading.document import Document
 
@@ -52,6 +53,7 @@ def read_sentences(document: Document, language: Language) -> list[Sentence]:
     """Every sentence of the document's prose, in order."""
     sentences = []
     section, heading = 0, ""
+    is_spaced, is_lower = is_tokenized(document.text), is_uncased(document.text)
     for paragraph, block in enumerate(document.blocks):
         if block.kind == "heading":
             section, heading = section + 1, document.text[block.start : block.end]
@@ -60,6 +62,8 @@ def read_sentences(document: Document, language: Language) -> list[Sentence]:
         open_quote = ""
         for start, end in _spans(document.wording, block.start, block.end, language):
             body = " ".join(document.wording[start:end].split())
+            body = respaced(body) if is_spaced else body
+            body = recased(body) if is_lower else body
             body = language.without_fillers(body) if block.speaker else language.without_citations(body)
             body, open_quote = close_quotes(body, open_quote)
             if any(map(str.isalnum, body)):

@@ -1,7 +1,7 @@
 """Selectors: what each sentence of a document, and each of its terms, is worth to a summary."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -9,7 +9,7 @@ import numpy as np
 from peeksum.errors import ConfigError
 from peeksum.language.words import count_words
 from peeksum.selection.prose import Sentence
-from peeksum.selection.query import bm25, scaled, spread
+from peeksum.selection.query import scaled
 from peeksum.selection.salience.features import term_features, term_hashes
 from peeksum.selection.salience.model import SalienceModel
 from peeksum.selection.terms import Floats, Ints, Terms
@@ -20,7 +20,6 @@ _PAIR_WEIGHT = 1.5
 _OVERHEAD_WORDS = 2  # charged to each sentence, since a reader prefers a few full ones to many scraps
 _QUESTION = 0.8
 _DIALOGUE = 0.9
-_OFF_TOPIC = 0.3  # what is left of the score of a sentence that is far from the query
 
 
 @dataclass(frozen=True)
@@ -32,6 +31,10 @@ class Relevance:
     worth: Floats  # of each term's first use
     decay: Floats  # the share of that worth which is left after each use
     focus: Floats | None = None  # a factor for each sentence, where scores follow from the terms' worth
+
+    def weighted(self, factors: Floats) -> "Relevance":
+        """The verdict with each sentence's score multiplied by its factor."""
+        return replace(self, scores=self.scores * factors, focus=None if self.focus is None else self.focus * factors)
 
     def score(self, text: str, source: int) -> float:
         """The score of a new sentence that draws on sentence `source`."""
@@ -47,23 +50,24 @@ def gains(worth: Floats, decay: Floats, counts: Ints) -> Floats:
     return worth * (1 - decay**counts) / (1 - decay)
 
 
-def by_salience(sentences: Sequence[Sentence], words: int, query: str | None, model: SalienceModel) -> Relevance:
+def by_salience(
+    sentences: Sequence[Sentence], terms: Terms, words: int, query: str | None, model: SalienceModel
+) -> Relevance:
     """Score a sentence by its expected matches with a person's summary, per word."""
-    texts = [sentence.text for sentence in sentences]
-    terms = Terms(texts, model.stemming(sentences[0].language))
+    if (language := model.stemming(terms.language)) != terms.language:
+        terms = Terms([sentence.text for sentence in sentences], language)
     presence, repetition = model.predict(term_features(sentences, terms, words, query), term_hashes(terms))
     worth, decay = presence * np.where(terms.is_pair, _PAIR_WEIGHT, 1), np.minimum(repetition, 0.99)
     sentence, term, counts = terms.per_sentence()
-    gain = np.bincount(sentence, gains(worth[term], decay[term], counts), minlength=len(texts))
-    focus = _focus(terms, query, _OFF_TOPIC) * [_appeal(sentence) for sentence in sentences]
-    lengths = np.array([count_words(text) + _OVERHEAD_WORDS for text in texts])
+    gain = np.bincount(sentence, gains(worth[term], decay[term], counts), minlength=len(sentences))
+    focus = np.array([_appeal(sentence) for sentence in sentences])
+    lengths = np.array([count_words(sentence.text) + _OVERHEAD_WORDS for sentence in sentences])
     return Relevance(terms, focus * gain / lengths, worth, decay, focus)
 
 
-def by_scorer(sentences: Sequence[Sentence], query: str | None, method: str | Scorer) -> Relevance:
+def by_scorer(sentences: Sequence[Sentence], terms: Terms, query: str | None, method: str | Scorer) -> Relevance:
     """Score sentences with a row of `SELECTORS`, or the user's function. A term's worth is then its rarity."""
     texts = [sentence.text for sentence in sentences]
-    terms = Terms(texts, sentences[0].language)
     given = SELECTORS[method](terms) if isinstance(method, str) else method(texts, query)
     try:
         scores = np.fromiter(given, dtype=float)
@@ -73,24 +77,14 @@ def by_scorer(sentences: Sequence[Sentence], query: str | None, method: str | Sc
         raise ConfigError(
             f"`select.method`: the function must return a finite number for each of {len(texts)} sentences."
         )
-    scores = scaled(scores - min(scores.min(), 0)) + 1e-9
-    if isinstance(method, str):  # a user's function is given the query, and knows best what to do with it
-        scores = scores * _focus(terms, query, 0.05)
-    return Relevance(terms, scores, terms.rarity(), np.full(terms.size, 0.6))
+    return Relevance(terms, scaled(scores - min(scores.min(), 0)) + 1e-9, terms.rarity(), np.full(terms.size, 0.6))
 
 
 def _appeal(sentence: Sentence) -> float:
     """Out of their scene, questions and lines of dialogue tell a reader little, whatever words they share."""
     if "?" in sentence.body[-2:]:
         return _QUESTION
-    return _DIALOGUE if sentence.body[0] in '"“' else 1.0
-
-
-def _focus(terms: Terms, query: str | None, floor: float) -> Floats:
-    matches = bm25(terms, query)
-    if not matches.any():
-        return np.ones(len(matches))
-    return floor + (1 - floor) * (matches + spread(matches, 3) + spread(matches, 15)) / 3
+    return _DIALOGUE if sentence.body[0] in '"“' else sentence.language.interest(sentence.body)
 
 
 def centroid(terms: Terms) -> Floats:

@@ -57,6 +57,11 @@ class Terms:
         places = places[inside][self._pairs[places[inside]] == keys[inside]]
         return np.concatenate([single[single >= 0], len(self.stems) + places])
 
+    def holders(self, left: str, right: str) -> NDArray[np.bool_]:
+        """For each sentence, whether it has these two stems side by side."""
+        pair = self.is_pair & (self.left == self._ids.get(left, -1)) & (self.right == self._ids.get(right, -1))
+        return np.bincount(self.sentence[pair[self.term]], minlength=len(self.lengths)) > 0
+
     def total(self, per_sentence: NDArray[np.generic] | Sequence[float]) -> Floats:
         """For each term, the sum of a value of the sentences over the term's occurrences."""
         weights = np.asarray(per_sentence, dtype=float)[self.sentence]

@@ -14,7 +14,15 @@ ConfigSource = str | Path | Mapping[str, Any]
 PRESETS = {path.stem: path for path in sorted(Path(peeksum.presets.__file__).parent.glob("*.yaml"))}
 _ROOT = "select"
 _SECTIONS = {"model", "select", "passages", "generate", "constraints", "merge"}
-_AS_TYPED = {"generate.prompt", "model.name", "model.fallback", "select.salience"}
+_AS_TYPED = {
+    "generate.prompt",
+    "generate.instruction",
+    "model.server",
+    "model.name",
+    "model.fallback",
+    "select.salience",
+}
+_PATHS = ["model.name", "model.fallback", "select.salience", "select.reranker", "constraints.entailment"]
 
 
 def load_config(
@@ -85,10 +93,12 @@ def _layer(values: Mapping[str, Any], base: Path) -> dict[str, Any]:
         layer.setdefault("sentences", None)
     if isinstance(model := layer.get("model"), dict) and "name" in model:
         model.setdefault("fallback", None)
-    for section, key in [("model", "name"), ("model", "fallback"), ("select", "salience")]:
+    for section, key in (name.split(".") for name in _PATHS):
         if isinstance(layer.get(section), dict) and isinstance(value := layer[section].get(key), str | Path):
             path = base / Path(value).expanduser()
-            anchored = key == "salience" or (base != Path() and bool(value) and path.is_dir())
+            anchored = key == "salience" or (
+                base != Path() and bool(value) and (path.is_dir() or path.suffix.lower() == ".gguf")
+            )
             layer[section][key] = str(path.absolute() if anchored else value)
     return layer
 

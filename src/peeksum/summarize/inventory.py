@@ -11,9 +11,9 @@ from filelock import FileLock, Timeout
 
 from peeksum.errors import PeeksumError
 from peeksum.storage import cache_folder
-from peeksum.summarize.writers.cache import FILE_NAME
+from peeksum.summarize.writers.cache import FILE_NAME, SKETCHES_FILE
 
-_CONVERSION = r"(.*-[0-9a-f]{16}-(?:int8|float16|bfloat16|float32)(?:-unchecked)?)"
+_CONVERSION = r"(.*-[0-9a-f]{16}-(?:int4|int8|float16|bfloat16|float32)(?:-unchecked)?)"
 _MODEL = re.compile(rf"\.{_CONVERSION}\.partial|{_CONVERSION}")
 _NOTE = re.compile(r"[0-9a-f]{16}")
 
@@ -22,15 +22,18 @@ _NOTE = re.compile(r"[0-9a-f]{16}")
 class Stored:
     """A file or folder of ours, and its size in bytes."""
 
-    kind: Literal["passages", "model", "refusal", "digest"]
+    kind: Literal["passages", "sketches", "model", "refusal", "digest"]
     path: Path
     size: int
 
 
 def inventory() -> list[Stored]:
-    """The passage cache, converted models (unfinished ones too) remembered refusals, and digests of weights."""
+    """Passages, sketches of files, converted models (unfinished ones too), refusals, and digests of weights."""
     root = cache_folder()
-    passages = [path for path in (root / FILE_NAME, root / f"{FILE_NAME}-journal") if path.is_file()]
+    passages, sketches = (
+        [path for path in (root / name, root / f"{name}-journal") if path.is_file()]
+        for name in (FILE_NAME, SKETCHES_FILE)
+    )
     models = [path for path in sorted(root.glob("models/*")) if _MODEL.fullmatch(path.name) and path.is_dir()]
     refusals, digests = (
         [path for path in sorted(root.glob(f"{folder}/*")) if _NOTE.fullmatch(path.name) and path.is_file()]
@@ -38,6 +41,7 @@ def inventory() -> list[Stored]:
     )
     return [
         *(Stored("passages", path, _size(path)) for path in passages),
+        *(Stored("sketches", path, _size(path)) for path in sketches),
         *(Stored("model", path, _size(path)) for path in models),
         *(Stored("refusal", path, _size(path)) for path in refusals),
         *(Stored("digest", path, _size(path)) for path in digests),

@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cache
 from itertools import accumulate, pairwise
@@ -20,23 +20,24 @@ _RIVALS = 0.15  # of the budget
 def choose(prepared: PreparedDocument, written: Sequence[Candidate], method: str, *, fill: bool) -> list[Candidate]:
     """The summary's sentences: what the model wrote first and then, to `fill` the budget, the source's own."""
     budget = prepared.budget
+    if not prepared.scope:
+        return []
     if not prepared.document.has_prose:
         rows = source_candidates(prepared.sentences, prepared.relevance, prepared.permitted)
         return rows[: bisect_right(list(accumulate(budget.size([row]) for row in rows)), budget.target)]
 
-    @cache
-    def may_meet(one: Candidate, other: Candidate) -> bool:
-        return not any(_seam_is_banned(prepared, one.text, text) for text in {other.text, other.standalone})
-
-    def seams_hold(chosen: list[Candidate]) -> bool:
-        return all(may_meet(*pair) for pair in pairwise(chosen))
-
-    choice = Choice(OBJECTIVES[method](prepared.relevance), seams_hold if prepared.bans else None)
+    choice = Choice(OBJECTIVES[method](prepared.relevance), seam_check(prepared))
     own = [one for one in written if one.generated]
     readable = list(prepared.readable.values())
     full, filled = (1.0, 1.0) if budget.sentences else (_FULL, FILLED)
+    choice.avoid(prepared.said)
+    answers = [prepared.readable[index] for index in prepared.answers if index in prepared.readable]
+    if prepared.section:
+        choice.open_with([*sorted(own, key=lambda one: -one.score), *(answers if fill else ())], budget)
+    elif fill:  # the model may have shortened the very answer away
+        choice.open_with(answers, budget)
     if method == "concatenate":
-        choice.fill(_ranked_in_order(written), budget, full)
+        choice.fill(ranked_in_order(written), budget, full)
     elif fill and budget.size(own) >= budget.target:
         # The model drops clauses, and whole sentences. Where one mattered, the source's own wording may win a place.
         choice.fill([*own, *readable], budget, full, most_extracted=_RIVALS)
@@ -49,7 +50,7 @@ def choose(prepared: PreparedDocument, written: Sequence[Candidate], method: str
             choice.fill([one for one in written if not one.generated], budget, full)  # in place of failed sentences
             choice.fill(readable, budget, full)
             choice.fill(readable, budget, filled, strict=False)
-        if budget.sentences or budget.size(choice.taken) < LONG_ENOUGH * budget.target:
+        if not prepared.section and (budget.sentences or budget.size(choice.taken) < LONG_ENOUGH * budget.target):
             scraps = [index for index in prepared.permitted if index not in prepared.readable]
             choice.fill(source_candidates(prepared.sentences, prepared.relevance, scraps), budget, filled, strict=False)
     return choice.in_order()
@@ -60,7 +61,7 @@ def opening_words(prepared: PreparedDocument) -> list[Candidate]:
     pool = list(prepared.readable.values()) or source_candidates(
         prepared.sentences, prepared.relevance, prepared.permitted
     )
-    if not pool:
+    if not pool or prepared.section:
         return []
     best = max(pool, key=lambda one: one.score)
     text = best.text
@@ -84,9 +85,20 @@ def assemble(prepared: PreparedDocument, chosen: Sequence[Candidate]) -> list[Su
             continue
         start, end = sentences[one.first].start, sentences[one.last].end
         origin: Origin = "generated" if one.generated else "extracted"
-        result.append(SummarySentence.citing(document, text, start, end, origin))
+        sentence = SummarySentence.citing(document, text, start, end, origin, one.support)
+        result.append(replace(sentence, section=prepared.section.title if prepared.section else None))
         before = one
     return result
+
+
+def seam_check(prepared: PreparedDocument) -> Callable[[list[Candidate]], bool] | None:
+    """A test that no banned phrase forms where two sentences meet, if there are bans."""
+
+    @cache
+    def may_meet(one: Candidate, other: Candidate) -> bool:
+        return not any(_seam_is_banned(prepared, one.text, text) for text in {other.text, other.standalone})
+
+    return (lambda chosen: all(may_meet(*pair) for pair in pairwise(chosen))) if prepared.bans else None
 
 
 def _seam_is_banned(prepared: PreparedDocument, one: str, other: str) -> bool:
@@ -95,8 +107,9 @@ def _seam_is_banned(prepared: PreparedDocument, one: str, other: str) -> bool:
     return bool(prepared.bans.find(f"{one} {other}") or prepared.bans.find(bare))
 
 
-def _ranked_in_order(candidates: Sequence[Candidate]) -> list[Candidate]:
+def ranked_in_order(candidates: Sequence[Candidate]) -> list[Candidate]:
+    """The candidates with scores that fall in their order."""
     ranked: dict[Candidate | None, Candidate] = {}
     for place, one in enumerate(candidates):
-        ranked[one] = replace(one, score=1 / (1 + place), previous=ranked.get(one.previous))
+        ranked[one] = replace(one, score=1 / (1 + place), previous=ranked.get(one.previous), place=place)
     return list(ranked.values())

@@ -1,76 +1,112 @@
-"""The pipeline: read, count, select, generate under bans, check, merge."""
+"""The pipeline: read, find, write under bans, check, merge."""
 
-import threading
-from collections.abc import Iterable, Iterator, Mapping
+import logging
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
 from typing import Any, Literal, overload
 
 from peeksum.chunking.peek2 import pretokenize
 from peeksum.errors import ConfigError, InputError, PeeksumError, first_line
-from peeksum.language import language_named
+from peeksum.language import Language
 from peeksum.language.words import count_words
-from peeksum.reading import Document, Unreadable, from_text
+from peeksum.reading import Document, Unreadable
+from peeksum.results.shown import as_shown
 from peeksum.results.summary import Failure, Summary
 from peeksum.selection.choice import Budget, Candidate
 from peeksum.selection.prose import Sentence, language_of, read_sentences
 from peeksum.selection.salience.model import SalienceModel
 from peeksum.selection.selectors import Relevance, by_salience, by_scorer
+from peeksum.selection.terms import Terms
 from peeksum.summarize import merge, reporting
+from peeksum.summarize.call import Ban, Call
 from peeksum.summarize.checks.bans import Bans
 from peeksum.summarize.clock import Clock
+from peeksum.summarize.composing import Composer
 from peeksum.summarize.config import ConfigSource, load_config
 from peeksum.summarize.drafting import Drafter, Work
+from peeksum.summarize.given import Given, as_document
+from peeksum.summarize.lineup import Models
 from peeksum.summarize.lockstep import in_lockstep
+from peeksum.summarize.plan import Plan, Score
 from peeksum.summarize.prepared import PreparedDocument
 from peeksum.summarize.record import Record
-from peeksum.summarize.schema import PipelineConfig, parse_words
-from peeksum.summarize.writers.protocol import Request, Writer, Written
-from peeksum.summarize.writers.table import load_writer
+from peeksum.summarize.reporting import Part
+from peeksum.summarize.schema import PipelineConfig
+from peeksum.summarize.writers.protocol import Request, Written
 
-_WORDS_PER_SENTENCE = 25
+Progress = Callable[[Any], object]  # is given each `Summary` or `Failure`
+_log = logging.getLogger(__name__)
 
 
 class Pipeline:
-    """Summarizes documents under one set of settings. The model is loaded when a document first needs it."""
+    """Summarizes documents under one set of settings. The model is loaded when a document first needs it.
+
+    Threads may share a pipeline.
+    """
 
     def __init__(self, config: PipelineConfig) -> None:
         self.config = config
-        self._bans = Bans(config.constraints.ban)
+        self._usual = Call(config, Bans(config.constraints.ban), None)
         self._salience = SalienceModel.load(config.select.salience) if config.select.method == "salience" else None
-        self._loaded: Writer | None = None
-        self._loading = threading.Lock()
+        self._models = Models(config)
 
     @classmethod
     def from_config(cls, source: ConfigSource = "select", overrides: Mapping[str, Any] | None = None) -> "Pipeline":
         """A pipeline from a preset's name, a YAML file or a dict, with overrides such as `{"generate.beams": 4}`."""
         return cls(load_config(source, overrides))
 
-    def __call__(self, document: Document | str, words: int | str | None = None, query: str | None = None) -> Summary:
-        """Summarize one document. `words` and `query` replace the settings' length and the document's query."""
-        return next(self.map([document], words=words, query=query))
+    def __call__(
+        self,
+        document: Document | str | tuple[str, str],
+        words: int | str | None = None,
+        query: str | None = None,
+        *,
+        sentences: int | None = None,
+        ban: Ban = None,
+        deadline: float | None = None,
+    ) -> Summary:
+        """Summarize one document. The arguments hold for this call only, and `ban` adds to the settings' bans."""
+        return next(self.map([document], words, query, sentences=sentences, ban=ban, deadline=deadline))
 
     @overload
     def map(
-        self, documents: Iterable[Document | str], words: int | str | None = None, query: str | None = None
+        self,
+        documents: Iterable[Given],
+        words: int | str | None = None,
+        query: str | None = None,
+        *,
+        keep_going: Literal[False] = False,
+        sentences: int | None = None,
+        ban: Ban = None,
+        deadline: float | None = None,
+        progress: Progress | None = None,
     ) -> Iterator[Summary]: ...
 
     @overload
     def map(
         self,
-        documents: Iterable[Document | str | Unreadable],
+        documents: Iterable[Given],
         words: int | str | None = None,
         query: str | None = None,
         *,
         keep_going: Literal[True],
+        sentences: int | None = None,
+        ban: Ban = None,
+        deadline: float | None = None,
+        progress: Progress | None = None,
     ) -> Iterator[Summary | Failure]: ...
 
     def map(
         self,
-        documents: Iterable[Document | str | Unreadable],
+        documents: Iterable[Given],
         words: int | str | None = None,
         query: str | None = None,
         *,
         keep_going: bool = False,
+        sentences: int | None = None,
+        ban: Ban = None,
+        deadline: float | None = None,
+        progress: Progress | None = None,
     ) -> Iterator[Summary | Failure]:
         """Summarize lazily and in order, decoding the passages of neighbouring documents together.
 
@@ -78,62 +114,120 @@ class Pipeline:
         """
         if isinstance(documents, str | Document):
             raise TypeError("map() takes several documents. Call the pipeline itself for one.")
-        try:
-            length = None if words is None else parse_words(words)
-        except ConfigError as error:
-            raise ConfigError(f"`words`: {error}.") from None
-        jobs = (self._attempt(document, length, query, keep_going) for document in documents)
-        for result in in_lockstep(jobs, self._write, self._rows_per_batch):
+        call = self._usual.changed(words, query, sentences, ban, deadline)
+        jobs = (self._attempt(document, call, keep_going) for document in documents)
+        for result in self._run(jobs, call):
             if isinstance(result, Failure) and not keep_going:
                 raise InputError(result.error)
+            outcome = "failed" if isinstance(result, Failure) else f"summarized in {result.seconds['total']:.2f} s"
+            _log.debug("%s: %s", result.id, outcome)
+            if progress:
+                progress(result)
             yield result
 
     def load(self) -> None:
         """Fetch, convert and load the model now, so that the first document does not wait for it."""
-        if self.config.passages.method != "none":
-            self._writer()
+        if self._models.writes:
+            for model in self._models.auxiliary(self._models.writer().profile):
+                model.obstacle()
 
     def fingerprint(self) -> str:
         """A digest of the settings that were chosen, and of the model that will run."""
         return Record(self.config).key
 
-    def _summarize(self, document: Document, words: int | str | None) -> Work[Summary]:
-        config = self.config
-        clock = Clock(document.seconds, config.deadline)
-        with clock.stage("select"):
-            language = language_of(document, config.language)
-            sentences = read_sentences(document, language)
-            budget = self._budget(document, words)
+    def combine(
+        self,
+        documents: Iterable[Given],
+        words: int | str | None = None,
+        query: str | None = None,
+        *,
+        sentences: int | None = None,
+        ban: Ban = None,
+        deadline: float | None = None,
+    ) -> Summary:
+        """One summary of many documents. Its `sources` say which were used, and why the others were not."""
+        if isinstance(documents, str | Document):
+            raise TypeError("combine() takes several documents. Call the pipeline itself for one.")
+        from peeksum.summarize.combining.entries import from_documents
+
+        call = self._usual.changed(words, query, sentences, ban, deadline)
+        return self._combine(from_documents(documents, self.config.language), call)
+
+    def _combine(self, entries: Iterable[Any], call: Call) -> Summary:
+        from peeksum.summarize.combining.combination import combine
+
+        if (method := self.config.passages.method) not in ("select", "none"):
+            raise ConfigError(
+                f"`passages.method`: `{method}` does not select, so it cannot combine documents. "
+                "Use the preset select, extract or compose."
+            )
+        return combine(entries, call, self._score, lambda *read: next(self._run([self._summarize(*read)], call)))
+
+    def _read_and_summarize(self, document: Document, call: Call) -> Work[Summary]:
         if not document.text.strip():
             raise InputError(f"{document.id}: is empty. Give it some text.")
-        if reporting.is_short(document, sentences, budget) and not self._bans.find(document.text):
-            return reporting.unchanged(document, language, clock, self._bans.warnings)
+        clock = Clock(document.seconds, call.config.deadline)
+        with clock.stage("select"):
+            language = language_of(document, call.config.language)
+            sentences = read_sentences(document, language)
+            budget = call.budget(lambda: count_words(document.text))
+        summary = yield from self._summarize(document, language, sentences, budget, self._score, call, clock)
+        return as_shown(summary, [document] * len(summary.sentences), document.query, call.bans.masked)
+
+    def _summarize(
+        self,
+        document: Document,
+        language: Language,
+        sentences: list[Sentence],
+        budget: Budget,
+        score: Score,
+        call: Call,
+        clock: Clock,
+    ) -> Work[Summary]:
+        config = call.config
+        is_short = reporting.is_short(document, sentences, budget) and not config.sections
+        is_short = is_short and not call.bans.find(document.text)
+        if is_short and not (document.query and sentences):
+            return reporting.unchanged(document, language, clock, call.bans.warnings, found=True)
         if not sentences:
             raise InputError(f"{document.id}: has no prose to summarize. Check that it is the right file.")
+        asks = document.query or any(section.query for section in config.sections)
+        rerank, warnings = self._models.rerank_for(language) if asks else (None, [])
         with clock.stage("select"):
-            relevance = self._score(sentences, budget, document.query)
-            prepared = PreparedDocument(document, language, sentences, relevance, budget, self._bans)
-        writer, warnings = self._writer_for(prepared)
+            plan = Plan(config, document, language, sentences, budget, call.bans, score, rerank)
+        if is_short and (plan.found or config.select.unanswered != "empty"):
+            return reporting.unchanged(document, language, clock, [*call.bans.warnings, *warnings], plan.found)
+        parts: list[Part] = []
+        while True:
+            with clock.stage("select"):
+                if not (prepared := plan.next_part([one for part in parts for one in part.chosen])):
+                    break
+            parts.append((yield from self._write_part(prepared, config, clock, warnings)))
         with clock.stage("count"):
+            writer = next((part.writer for part in parts if part.writer), None)
             tokens = writer.counter.count(document.text) if writer else len(pretokenize(document.text))
-        drafter = Drafter(config, writer, prepared, clock) if writer else None
-        written: list[Candidate] = (yield from drafter.run()) if drafter else []
-        with clock.stage("merge"):
-            fill = config.merge.fill or drafter is None or drafter.cut_by_deadline
-            chosen = merge.choose(prepared, written, config.merge.method, fill=fill)
-        return reporting.summary(prepared, chosen, written, writer, drafter, tokens, clock, warnings)
+        return reporting.summary(parts, config.sections, plan.found, tokens, clock)
 
-    def _attempt(
-        self, given: Document | str | Unreadable, words: int | str | None, query: str | None, keep_going: bool
-    ) -> Work[Any]:
-        if isinstance(given, Unreadable):
-            return Failure(given.id, given.error)
-        if not isinstance(given, Document | str):
-            raise TypeError(f"Expected a Document or a str, not {type(given).__name__}. For a file, use read(path).")
-        name = given.id if isinstance(given, Document) else "text"
+    def _write_part(
+        self, prepared: PreparedDocument, config: PipelineConfig, clock: Clock, warnings: list[str]
+    ) -> Work[Part]:
+        writer, of_writer = self._models.writer_for(prepared)
+        entailment, of_check = self._models.entailment_for(writer, prepared.language) if writer else (None, [])
+        drafter, written = None, list[Candidate]()
+        if writer:
+            drafter = (Composer if writer.profile.composes else Drafter)(config, writer, prepared, clock, entailment)
+            written = yield from drafter.run()
+        with clock.stage("merge"):
+            chosen = drafter.merged(written) if drafter else merge.choose(prepared, [], config.merge.method, fill=True)
+        return Part(prepared, chosen, written, writer, drafter, [*of_writer, *warnings, *of_check])
+
+    def _attempt(self, given: Given, call: Call, keep_going: bool) -> Work[Any]:
+        name = "text"
         try:
-            document = from_text(given) if isinstance(given, str) else given
-            return (yield from self._summarize(replace(document, query=query or document.query), words))
+            if isinstance(document := as_document(given, keep_going), Unreadable):
+                return Failure(document.id, document.error)
+            name = document.id
+            return (yield from self._read_and_summarize(replace(document, query=call.query or document.query), call))
         except InputError as error:
             return Failure(name, str(error))
         except Exception as error:  # a night's batch must outlive one document that finds a bug
@@ -141,48 +235,14 @@ class Pipeline:
                 raise
             return Failure(name, f"{name}: unexpected {type(error).__name__} ({first_line(error)}). Please report it.")
 
-    def _budget(self, document: Document, words: int | str | None) -> Budget:
-        if words is None and self.config.sentences:
-            return Budget(self.config.sentences * _WORDS_PER_SENTENCE, self.config.sentences)
-        words = words or self.config.words
-        if isinstance(words, str):
-            return Budget(max(1, round(count_words(document.text) * float(words[:-1]) / 100)))
-        return Budget(words)
-
-    def _score(self, sentences: list[Sentence], budget: Budget, query: str | None) -> Relevance:
+    def _score(self, sentences: list[Sentence], terms: Terms, words: int, query: str | None) -> Relevance:
         if self._salience:
-            return by_salience(sentences, budget.words, query, self._salience)
-        return by_scorer(sentences, query, self.config.select.method)
+            return by_salience(sentences, terms, words, query, self._salience)
+        return by_scorer(sentences, terms, query, self.config.select.method)
 
-    def _writer_for(self, prepared: PreparedDocument) -> tuple[Writer | None, list[str]]:
-        """The model, unless it has nothing to add or cannot read the document, and warnings about the language."""
-        if self.config.passages.method == "none" or not prepared.document.has_prose or prepared.prose_fits():
-            return None, []
-        writer, language = self._writer(), prepared.language
-        if (known := writer.profile.languages) and language.code not in known:
-            return None, [
-                *writer.warnings,
-                f"The text is in {language.name}, and {writer.name} knows only "
-                f"{' and '.join(language_named(code).name for code in known)}, so sentences were extracted instead. "
-                "Pass a multilingual --model to have them written, or --language if the language is wrong.",
-            ]
-        if (share := prepared.unknown_share(writer)) > 0.2:
-            return None, [
-                *writer.warnings,
-                f"The vocabulary of {writer.name} cannot represent {share:.0%} of the text, so sentences were "
-                "extracted instead. Pass a multilingual --model to have them written, or use `-c extract`.",
-            ]
-        return writer, list(writer.warnings)
+    def _run(self, jobs: Iterable[Work[Any]], call: Call) -> Iterator[Any]:
+        def write(requests: list[Request]) -> list[Written]:
+            return self._models.writer().write(requests)
 
-    def _writer(self) -> Writer:
-        with self._loading:
-            if self._loaded is None:
-                self._loaded = load_writer(self.config)
-            return self._loaded
-
-    def _write(self, requests: list[Request]) -> list[Written]:
-        return self._writer().write(requests)
-
-    def _rows_per_batch(self) -> int:
-        """Under a deadline, a document cannot wait for others."""
-        return 1 if self.config.deadline else self._writer().batch_rows
+        # Under a deadline, a document cannot wait for others.
+        return in_lockstep(jobs, write, lambda: 1 if call.config.deadline else self._models.writer().batch_rows)

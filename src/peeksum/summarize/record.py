@@ -31,7 +31,9 @@ class Record:
         if self._salience:
             self._chosen["select.salience"] = hashlib.sha256(self._salience.read_bytes()).hexdigest()
         has_model = config.passages.method != "none"
-        self._card = choose_card(config.model.name, config.model.fallback)[0] if has_model else None
+        self._card = (
+            choose_card(config.model.name, config.model.fallback, server=config.model.server)[0] if has_model else None
+        )
 
     @property
     def key(self) -> str:

@@ -2,14 +2,16 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
 from peeksum.language import Language
 from peeksum.language.words import WORD, capitalized
+from peeksum.models.cross_encoder import CrossEncoder
 from peeksum.selection.choice import Candidate
 from peeksum.selection.passages import Passage
-from peeksum.selection.prose import attributed, close_quotes
+from peeksum.selection.prose import Sentence, attributed, close_quotes
+from peeksum.selection.stretches import as_lines
 from peeksum.summarize.checks.protocol import Claim, Context, Evidence, Verdict
 from peeksum.summarize.checks.shortening import with_opening, without_invented_speaker
 from peeksum.summarize.checks.table import run_checks
@@ -33,10 +35,12 @@ class Draft:
 class Reviewer:
     """Checks the model's sentences against one document."""
 
-    def __init__(self, prepared: PreparedDocument, writer: Writer, supported: bool) -> None:
+    def __init__(
+        self, prepared: PreparedDocument, writer: Writer, supported: bool, entailment: CrossEncoder | None
+    ) -> None:
         self._prepared, self._supported, self._language = prepared, supported, prepared.language
         self._context = Context(
-            prepared.document.wording, self._language, prepared.bans, writer.profile, writer.is_common
+            prepared.document.wording, self._language, prepared.bans, writer.profile, writer.is_common, entailment
         )
 
     def review(self, outputs: Mapping[Passage, Written]) -> list[Draft]:
@@ -51,32 +55,53 @@ class Reviewer:
 
     def _claims(self, passage: Passage, written: Written) -> list[tuple[Claim, Span]]:
         sentences, news_style = self._prepared.sentences, self._context.profile.news_style
-        evidence = Evidence(passage.text, [sentences[index] for index in passage.sources], self._context)
+        own = [sentences[index] for index in passage.sources]
+        if self._context.profile.composes:
+            return self._composed_claims(passage, own, written)
+        evidence = Evidence(passage.text, own, self._context)
         claims = []
         for text in _sentences(written, passage.text, self._language, news_style):
             span = self._span(text, passage)
             source = sentences[span[2]]
+            text = _without_label(text, source)
             body = without_invented_speaker(text, passage.text) if news_style else text
             body = self._language.without_fillers(body) if source.speaker else capitalized(body)
             body = with_opening(body, source.body) if news_style else body
             claims.append((Claim(body, text, source, evidence), span))
         return claims
 
+    def _composed_claims(self, passage: Passage, own: list[Sentence], written: Written) -> list[tuple[Claim, Span]]:
+        """The evidence is the source's own text, though the model may have read notes on it."""
+        evidence = Evidence("\n".join(as_lines(own, range(len(own)))), own, self._context)
+        lines, claims = written.text.splitlines(), []
+        for number, line in enumerate(lines, 1):
+            part = written if number == len(lines) else replace(written, stop="finished")
+            for text in _sentences(replace(part, text=line), "", self._language, news_style=False):
+                grounds = [passage.sources[at] for at in evidence.index.find(text)]
+                near = [at for at in grounds if abs(at - grounds[0]) <= 2]
+                source = self._prepared.sentences[grounds[0]]
+                claims.append((Claim(text, text, source, evidence), (min(near), max(near), grounds[0])))
+        return claims
+
     def _draft(self, draft: Draft, judged: list[tuple[Claim, Span, Verdict]]) -> Draft:
         """Each sentence as a candidate, or else the source sentence that replaces it."""
-        previous = None
+        previous, lost = None, ""
         for claim, (first, last, best), verdict in judged:
             draft.offences += verdict.offences
             if verdict.reason:
                 draft.rejected.append(f"{verdict.reason}: {claim.written}")
-                previous = None
+                previous, lost = None, self._language.with_subject_of(lost, claim.text)
                 if stand_in := self._prepared.readable.get(best):
                     draft.candidates.append(stand_in)
                 continue
-            body, speaker = claim.text, claim.source.speaker
+            composes = self._context.profile.composes  # it names people itself, and follows its own order
+            body = self._language.with_subject_of(lost, claim.text) if composes and not previous else claim.text
+            speaker = None if composes else claim.source.speaker
             score = self._prepared.relevance.score(attributed(body, speaker), best)
-            before = previous if previous and previous.first <= first else None
-            previous = Candidate(body, speaker, first, last, score, self._language, True, before, len(draft.candidates))
+            before = previous if previous and (composes or previous.first <= first) else None
+            previous = Candidate(
+                body, speaker, first, last, score, self._language, True, before, len(draft.candidates), verdict.support
+            )
             draft.candidates.append(previous)
         return draft
 
@@ -111,6 +136,13 @@ def _sentences(written: Written, passage: str, language: Language, news_style: b
         text = capitalized(language.without_citations(text))
         tidy.append(close_quotes(text, '"' if re.match(r'[^"“]*\S"(?!\w)', text) else "")[0])
     return [text for text in tidy if WORD.search(text)]
+
+
+def _without_label(text: str, source: Sentence) -> str:
+    """A model may copy the heading or speaker that stood before its passage."""
+    for label in filter(None, [" ".join(source.heading.split()).rstrip(".:"), source.speaker]):
+        text = re.sub(rf"^{re.escape(label)} ?: (?=\S)", "", text, flags=re.IGNORECASE)
+    return text
 
 
 def _space(gap: re.Match[str], passage: str) -> str:

@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Annotated, Any, Literal, TypeVar
+from urllib.parse import urlsplit
 
 from pydantic import (
     BaseModel,
@@ -25,6 +26,15 @@ from peeksum.models.profiles import PROFILES
 
 FORMAT = 1
 AnyCase = BeforeValidator(lambda value: value.strip().lower() if isinstance(value, str) else value)
+
+
+def _model_or_word(value: Any) -> Any:
+    """YAML reads `off` and `no` as false."""
+    word = {"false": "none", "true": "auto"}.get(typed := str(value).strip().lower(), typed)
+    return word if word in ("auto", "none") else str(value) if isinstance(value, Path) else value
+
+
+OptionalModel = Annotated[str, Field(min_length=1), BeforeValidator(_model_or_word)]
 
 
 def _row_of(table: Mapping[str, Any]) -> GetPydanticSchema:
@@ -68,7 +78,7 @@ class _UnknownKeyError(ValueError):
 
 class ModelSettings(Section):
     name: str = Field(default="google/pegasus-xsum", min_length=1)
-    """A model on the Hugging Face hub, or a folder."""
+    """A model on the Hugging Face hub, a folder, or a .gguf file."""
     fallback: str | None = None
     """Used, with a warning, when `name` is refused or out of reach. Naming a model clears it."""
     engine: Annotated[str, _row_of(ENGINES), AnyCase] = "auto"
@@ -81,6 +91,23 @@ class ModelSettings(Section):
     """By default, as many as the CPUs that the process may really use."""
     profile: Annotated[str, _row_of(PROFILES), AnyCase] = "auto"
     """The model's habits: `copies` or `rewrites`. By default they are recognised from the checkpoint."""
+    server: str | None = None
+    """The address of Ollama or another OpenAI-compatible server. `name` is then its name for the model."""
+    context: int | None = Field(default=None, ge=256)
+    """The most tokens that a chat model is given and writes. By default 4,096, or all that a server has."""
+
+    @field_validator("server")
+    @classmethod
+    def _address(cls, value: str | None) -> str | None:
+        if value is None:
+            return None
+        parts = urlsplit(value.strip() if "://" in value else f"http://{value.strip()}")
+        if parts.username or parts.password or parts.query:
+            raise ValueError("holds a password or key, which would be stored. Put the key in PEEKSUM_API_KEY")
+        if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0:
+            raise ValueError("is not an address. Give one such as http://localhost:11434")
+        path = re.sub(r"/(?:v1(?:/chat/completions)?|api(?:/chat)?)$", "", parts.path.rstrip("/"))
+        return f"{parts.scheme}://{parts.netloc}{path}"
 
 
 class SelectSettings(Section):
@@ -90,6 +117,10 @@ class SelectSettings(Section):
     """How sentences are scored. In Python, also a function `(sentences, query) -> scores`."""
     salience: Path | None = None
     """A model written by `peeksum fit`, instead of the shipped one."""
+    reranker: OptionalModel = "auto"
+    """Judges a query's best matches: `auto`, `none` or a cross-encoder. `auto` is none without a writer."""
+    unanswered: Annotated[Literal["general", "empty"] | None, AnyCase] = None
+    """What a query with no answer gets. By default `general`, but `empty` in sections and combinations."""
 
 
 class PassageSettings(Section):
@@ -116,6 +147,8 @@ class GenerateSettings(Section):
     """Put before each passage, or around `{text}`, with any `{query}`, `{words}` and `{language}` filled in."""
     batch_size: int | None = Field(default=None, ge=1)
     """The most passages that are decoded together. By default it follows the device."""
+    instruction: str | None = None
+    """Told to a chat model, such as "Write for a reader who is not a specialist"."""
 
     @model_validator(mode="after")
     def _ordered(self) -> "GenerateSettings":
@@ -133,6 +166,8 @@ class ConstraintSettings(Section):
     """Replace a generated sentence whose names, numbers or content the source lacks."""
     retries: int = Field(default=2, ge=0, le=10)
     """How often a passage is decoded again after a banned word got through."""
+    entailment: OptionalModel = "auto"
+    """The model that checks meaning: `auto`, `none` or a name. `auto` is none for a model that copies."""
 
     @field_validator("ban", mode="before")
     @classmethod
@@ -150,6 +185,19 @@ class MergeSettings(Section):
     """How sentences are chosen to fill the budget."""
     fill: bool = True
     """Make up a short summary with more passages, and then with source sentences."""
+
+
+class SectionSettings(Section):
+    title: str = Field(min_length=1, coerce_numbers_to_str=True)
+    """Its heading."""
+    query: str | None = None
+    """What belongs in it: a question, or a list of keywords. Without one, it is an overview."""
+    style: Annotated[Literal["paragraph", "bullets"], AnyCase] = "paragraph"
+    """How its sentences are laid out."""
+    share: float = Field(default=1, gt=0)
+    """Its claim on the budget, beside those of the other sections."""
+    instruction: str | None = None
+    """Told to a chat model for this section alone."""
 
 
 class PipelineConfig(Section):
@@ -173,6 +221,23 @@ class PipelineConfig(Section):
     merge: MergeSettings = MergeSettings()
     language: str = "auto"
     """The documents' language, such as `de`. By default it is detected in each."""
+    sections: tuple[SectionSettings, ...] = ()
+    """Parts of the summary, each with its own query. They share the budget."""
+
+    @field_validator("sections", mode="before")
+    @classmethod
+    def _listed(cls, value: Any) -> Any:
+        if isinstance(value, str | Mapping) or any(isinstance(one, str) for one in value or ()):
+            raise ValueError("is a list. Write each section as `- {title: Costs, query: What did it cost?}`")
+        return value or ()
+
+    @field_validator("sections")
+    @classmethod
+    def _distinct(cls, value: tuple[SectionSettings, ...]) -> tuple[SectionSettings, ...]:
+        titles = [section.title for section in value]
+        if twice := next((title for title in titles if titles.count(title) > 1), None):
+            raise ValueError(f"two sections are called {twice!r}. Rename one")
+        return value
 
     @field_validator("language")
     @classmethod

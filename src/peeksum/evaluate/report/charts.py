@@ -5,6 +5,7 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
 
 from peeksum.evaluate.experiment import Settings
+from peeksum.evaluate.metrics import ROUGE
 from peeksum.evaluate.recommendation import METRIC_NAMES, duration
 from peeksum.evaluate.report.drawing import COLOURS, MARKERS, as_svg, stacked_bars
 from peeksum.evaluate.results import Comparison, stages
@@ -15,7 +16,7 @@ _SHORTEST = 1e-5  # the resolution of the recorded times; a log axis has no zero
 @as_svg
 def rouge_against_latency(comparison: Comparison, settings: Settings) -> Figure:
     """Each strategy's score with its interval, at its median time, with a line out to its p95."""
-    metric, rows = settings.metric, comparison.rows
+    metric, rows = comparison.metric, comparison.rows
     figure = Figure(figsize=(6.6, 4))
     axes = figure.subplots()
     keys: list[tuple[Line2D, str]] = []
@@ -42,7 +43,7 @@ def rouge_against_latency(comparison: Comparison, settings: Settings) -> Figure:
     axes.xaxis.set_major_formatter(FuncFormatter(lambda x, _: f"{x:g} s" if x >= 1 else f"{1000 * x:g} ms"))
     axes.xaxis.set_minor_formatter(NullFormatter())
     axes.set_xlabel("Time per document: median, and out to p95 (log scale)")
-    axes.set_ylabel(f"{METRIC_NAMES[metric]} F1, with its 95% interval")
+    axes.set_ylabel(f"{METRIC_NAMES[metric]}{' F1' * (metric in ROUGE)}, with its 95% interval")
     sources = dict.fromkeys(record["dataset"] for record in comparison.records[rows[0]["strategy"]])
     axes.set_title(f"{rows[0]['documents']} documents of {', '.join(sources)}", loc="left", fontsize=10)
     axes.grid()

@@ -7,7 +7,7 @@ from typing import Any
 import jinja2
 from markupsafe import Markup, escape
 
-from peeksum.evaluate.recommendation import duration
+from peeksum.evaluate.recommendation import METRIC_NAMES, duration
 
 
 def render(template: str, **values: Any) -> bytes:
@@ -18,7 +18,12 @@ def render(template: str, **values: Any) -> bytes:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters.update(duration=_duration, figure=_figure, code=_code)
+    environment.filters.update(
+        duration=_duration,
+        figure=_figure,
+        code=_code,
+        heading=lambda kind: METRIC_NAMES[kind] if kind.startswith("rouge") else "Supported (%)",
+    )
     return environment.get_template(template).render(values).encode(errors="backslashreplace")
 
 

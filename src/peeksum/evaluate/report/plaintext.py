@@ -28,8 +28,21 @@ def table(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
 
 def comparison_table(evaluation: Evaluation) -> str:
     """Each data set's figures and recommendation, and last those of all together."""
-    metric = METRIC_NAMES[evaluation.experiment.settings.metric]
-    headings = ["strategy", "R-1", "R-2", "R-Lsum", "vs baseline", "p50", "p95", "failed"]
+    metric = METRIC_NAMES[evaluation.overall.metric]
+    headings = [
+        "strategy",
+        "R-1",
+        "R-2",
+        "R-Lsum",
+        "figures",
+        "supported",
+        "copied",
+        "words",
+        "vs baseline",
+        "p50",
+        "p95",
+        "failed",
+    ]
     parts = []
     for label, comparison in {each.dataset: each for each in [*evaluation.comparisons, evaluation.overall]}.items():
         choice = evaluation.recommendations[label]
@@ -43,7 +56,9 @@ def comparison_table(evaluation: Evaluation) -> str:
 def _cells(row: Row) -> list[str]:
     gain = "" if row["strategy"] == row["baseline"] else f"{row['difference']:+.1f} p={row['p_value']:.3f}"
     times = [duration(row[f"{rank}_seconds"]) + "*" * (rank in row["thin_percentiles"]) for rank in ("p50", "p95")]
-    scores = [f"{row[kind]:.1f}" for kind in ("rouge1", "rouge2", "rougeLsum")]
+    forms = dict.fromkeys(["rouge1", "rouge2", "rougeLsum"], "{:.1f}")
+    forms |= {"figures_kept": "{:.0%}", "supported": "{:.0f}%", "copied_share": "{:.0%}", "words": "{:.0f}"}
+    scores = [form.format(row[column]) if column in row else "–" for column, form in forms.items()]
     return [row["strategy"], *scores, gain, *times, str(row["failed"])]
 
 

@@ -39,7 +39,7 @@ def spoken_lines(text: str, layout: Layout, marks: Marks) -> list[Line]:
     lines = list((_captions if layout.kind == "captions" else _turns)(text, layout, marks))
     # Zoom opens every cue with a display name, which can be anything.
     firsts = {line.cue: line for line in reversed(lines) if not line.voice}.values()
-    named = [(line, name[1].strip()) for line in firsts if (name := _DISPLAY_NAME.match(line.text))]
+    named = [(line, found[1].strip()) for line in firsts if (found := _DISPLAY_NAME.match(line.text))]
     if len(named) >= len(marks) * 0.8 and max(Counter(name for _, name in named).values()) > 1:
         for line, name in named:
             line.label = name

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from peeksum.selection.answers import Matcher
 from peeksum.selection.prose import Sentence
 from peeksum.selection.query import bm25, scaled, spread
 from peeksum.selection.terms import Floats, Ints, Terms
@@ -65,6 +66,8 @@ def term_features(sentences: Sequence[Sentence], terms: Terms, words: int, query
     echoes = terms.is_pair & (count > 1) & ~(terms.is_stop[terms.left] | terms.is_stop[terms.right])
     repeated = np.bincount(terms.sentence, echoes[terms.term], minlength=len(sentences)) / (terms.lengths + 5)
     quoted = np.array([sentence.quoted for sentence in sentences])
+    match = Matcher(sentences, terms).match(query) if query else None
+    discussed = match.wide if match else np.zeros(len(sentences))
     central = _centrality(terms)
     matches = bm25(terms, query)
     near, around = spread(matches, 3), spread(matches, 15)
@@ -112,6 +115,10 @@ def term_features(sentences: Sequence[Sentence], terms: Terms, words: int, query
         words / length,
         np.mean([sentence.speaker is not None for sentence in sentences]) > 0.5,
         quoted.mean() > 0.2,
+        terms.total(discussed),
+        terms.total(discussed) / count,
+        terms.total(discussed**8),
+        terms.capital.sum() < 1.3 * len(sentences),  # next to no capitals but those that begin sentences
     ]
     matrix = np.empty((terms.size, len(columns)), dtype=np.float32, order="F")
     for index, column in enumerate(columns):

@@ -37,6 +37,17 @@ class RunKeys(NamedTuple):
     format1: str | None = None
 
 
+def holds_results(path: Path) -> bool:
+    """Whether there is a results file at `path`, whatever its name."""
+    try:
+        if not path.is_file():
+            return False
+        with path.open("rb") as file:
+            return file.read(len(_OPENING) + 100).removeprefix(b"\xef\xbb\xbf").lstrip().startswith(_OPENING)
+    except OSError:
+        return False
+
+
 class ResultFile:
     """Within `with`: pass the documents through `pending`, `append` their results in that order, then `finish`."""
 

@@ -8,7 +8,8 @@ from pathlib import Path
 
 from peeksum.errors import ConfigError
 from peeksum.reading import Columns, Document, Unreadable, read_all
-from peeksum.results.summary import Row
+from peeksum.results.saving import FORMATS
+from peeksum.results.summary import Row, Summary
 from peeksum.storage import digest
 from peeksum.summarize.batch.resume import ResultFile, RunKeys
 from peeksum.summarize.batch.rows import Detail, local_rows
@@ -29,10 +30,27 @@ def read_documents(
                 raise ConfigError(f"{path}: the results would be read back as input. Write them to another folder.")
     for document in read_all(inputs, columns, None, **options):
         if isinstance(document, Document):
+            if output and _is_earlier_output(document.id, output):
+                continue
             yield replace(document, query=document.query or query)
         elif not (output and document.file and _is_same(Path(document.file), output)):
             # Met in an input folder, the results are a collection of bad rows, and each error row would add another.
             yield document
+
+
+def combine_files(
+    pipeline: Pipeline,
+    inputs: Sequence[str],
+    columns: Columns,
+    query: str | None,
+    output: os.stat_result | None,
+    encoding: str | None,
+) -> Summary:
+    """One summary of files and folders. Unlike `Pipeline.combine`, it need not read the files that it has seen."""
+    from peeksum.summarize.combining.entries import from_files
+
+    entries = from_files(inputs, columns, encoding, pipeline.config.language, pipeline.config.cache, output)
+    return pipeline._combine(entries, replace(pipeline._usual, query=query))
 
 
 def run_keys(pipeline: Pipeline, columns: Columns, query: str | None, detail: Detail) -> RunKeys:
@@ -65,6 +83,11 @@ def summarize_all(
         yield row
     if results:
         results.finish()
+
+
+def _is_earlier_output(id: str, output: os.stat_result) -> bool:
+    """Whether a document is only what an earlier run left in the place of this one's output."""
+    return Path(id).suffix.lower() in FORMATS and _is_same(Path(id), output)
 
 
 def _is_same(path: Path, file: os.stat_result) -> bool:

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from difflib import SequenceMatcher
@@ -27,6 +28,8 @@ _NOTE = "\u2063"  # set around a raised mark, which folding would turn into part
 _BREAK = rf"(?:-\s*+|[*_~·‧{_NOTE}]++)"  # inside a word: a hyphen at a line's end, emphasis
 _GAP = rf"""(?:[\s_"'()\[\]{{}}<>*~†‡®©:/\\「」『』《》-]|{_NOTE}[^{_NOTE}]*{_NOTE}|\[\^?[^\W_][\w ,-]{{0,15}}\])"""
 _BROKEN = re.compile(rf"(?<!{_LETTER}){_LETTER}++(?:{_BREAK}{_LETTER}++)+")
+_PIECE = re.compile(rf"{_LETTER}+|.", re.DOTALL)
+MASK = "[█]"
 _LONG = 4  # letters: after such a word, digits are a footnote's number
 _FUSED = 9  # letters: such a phrase is recognised without its spaces
 
@@ -79,6 +82,20 @@ class Bans:
     def offences(self, text: str) -> list[str]:
         """The banned stretches of `text`, folded."""
         return list(dict.fromkeys(found for _, found in self._matches(text)))
+
+    def masked(self, text: str) -> str:
+        """`text` with a mark in place of each run of words that holds something banned."""
+        if not self.find(text):
+            return text
+        pieces = _PIECE.findall(text)
+        while self.find("".join(pieces)):
+            # The shortest opening that offends, and then the shortest ending of that.
+            end = bisect_left(range(len(pieces) + 1), True, key=lambda end: bool(self.find("".join(pieces[:end]))))
+            start = next(start for start in reversed(range(end)) if self.find("".join(pieces[start:end])))
+            if pieces[start:end] == [MASK]:
+                return ""  # the mark itself is banned
+            pieces[start:end] = [MASK]
+        return "".join(pieces)
 
     def _matches(self, text: str) -> Iterator[tuple[str, str]]:
         if not self.phrases:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from peeksum.selection.prose import attributed
-from peeksum.summarize.checks.bans import disguises, fold
+from peeksum.summarize.checks.bans import MASK, disguises, fold
 from peeksum.summarize.checks.protocol import Claim, Context, Verdict
 
 
@@ -15,10 +15,15 @@ def _verdict(claim: Claim, context: Context) -> Verdict:
     bans = context.bans
     steered = bans.offences(claim.evidence.text) + bans.always_steered
     offences = bans.offences(claim.written) or (steered and disguises(claim.written, steered, context.document_words))
-    if not offences and bans.offences(claim.evidence.text):
+    if (
+        not offences
+        and bans.offences(claim.evidence.text)
+        and (context.language.code == "en" or not context.profile.composes)
+    ):
         # Turned away in the middle of a word, a model may finish it as one that does not exist.
         offences = [word for word in context.language.words(fold(claim.written)) if _is_unheard_of(word, context)]
-    is_banned = offences or bans.find(attributed(claim.text, claim.source.speaker))
+    printed = claim.text if context.profile.composes else attributed(claim.text, claim.source.speaker)
+    is_banned = offences or bans.find(printed) or MASK[1] in claim.text
     return Verdict("banned" if is_banned else None, tuple(offences))
 
 

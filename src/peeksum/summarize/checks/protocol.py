@@ -6,9 +6,12 @@ from functools import cached_property
 
 from peeksum.language import Language
 from peeksum.language.words import WORD
+from peeksum.models.cross_encoder import CrossEncoder
 from peeksum.models.profiles import Profile
 from peeksum.selection.prose import Sentence
+from peeksum.summarize.checks.alignment import Alignment
 from peeksum.summarize.checks.bans import Bans, fold
+from peeksum.summarize.checks.evidence import SentenceIndex
 from peeksum.summarize.checks.words import SourceWords
 
 
@@ -21,6 +24,7 @@ class Context:
     bans: Bans
     profile: Profile
     is_common: Callable[[str], bool]
+    entailment: CrossEncoder | None = None
 
     @cached_property
     def document_words(self) -> frozenset[str]:
@@ -39,6 +43,10 @@ class Evidence:
     def words(self) -> SourceWords:
         return SourceWords(self.text, self.context.language, self.context.is_common)
 
+    @cached_property
+    def index(self) -> SentenceIndex:
+        return SentenceIndex(self.sentences, self.context.language)
+
 
 @dataclass(frozen=True)
 class Claim:
@@ -49,6 +57,15 @@ class Claim:
     source: Sentence  # the one that it draws on most
     evidence: Evidence
 
+    @cached_property
+    def grounds(self) -> list[int]:
+        """Which of the evidence's sentences it rests on, the closest first."""
+        return self.evidence.index.find(self.text)
+
+    @cached_property
+    def alignment(self) -> Alignment:
+        return Alignment(self.text, self.source.body, self.evidence.context.language)
+
 
 @dataclass(frozen=True)
 class Verdict:
@@ -56,6 +73,7 @@ class Verdict:
 
     reason: str | None = None
     offences: tuple[str, ...] = ()  # banned or disguised stretches, folded, for the writer to avoid next time
+    support: float | None = None  # from 0 to 1
 
 
 Check = Callable[[Sequence[Claim], Context], list[Verdict]]

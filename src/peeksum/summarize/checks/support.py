@@ -22,6 +22,9 @@ def thin_overlap(claim: Claim, context: Context) -> str | None:
 
 
 def mixed_speakers(claim: Claim, context: Context) -> str | None:
+    """A sentence that is printed after one speaker's name must hold that speaker's words alone."""
+    if context.profile.composes:
+        return None
     own = [sentence.body for sentence in claim.evidence.sentences if sentence.speaker == claim.source.speaker]
     if len(own) == len(claim.evidence.sentences):
         return None

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from peeksum.summarize.checks import form, leaks, shortening, support
+from peeksum.summarize.checks import commitments, form, leaks, meaning, shortening, splices, support
 from peeksum.summarize.checks.protocol import Check, Claim, Context, Verdict, one_by_one
 
 
@@ -19,6 +19,9 @@ CHECKS = {
     "names and numbers": CheckRow(one_by_one(support.inventions), of_support=True),
     "overlap": CheckRow(one_by_one(support.thin_overlap), of_support=True),
     "shortening": CheckRow(one_by_one(shortening.fault), of_support=True),
+    "splices": CheckRow(one_by_one(splices.fault), of_support=True),
+    "commitments": CheckRow(one_by_one(commitments.fault), of_support=True),
+    "meaning": CheckRow(meaning.check, of_support=True),
 }
 
 
@@ -29,5 +32,5 @@ def run_checks(claims: Sequence[Claim], context: Context, *, supported: bool) ->
         standing = [index for index, verdict in enumerate(verdicts) if not verdict.reason]
         if standing and (supported or not row.of_support):
             for index, verdict in zip(standing, row.check([claims[index] for index in standing], context), strict=True):
-                verdicts[index] = verdict
+                verdicts[index] = verdict if verdict != Verdict() else verdicts[index]
     return verdicts

@@ -15,11 +15,27 @@ _NUMBER = re.compile(
     rf"(?:[ -]?(?P<scale>{_SCALE})(?!\w))?",
     re.IGNORECASE,
 )
+_SPACED_NUMBER = re.compile(rf"\b\d{{1,3}}(?:(?:, \d{{3}})+|\. \d+)\b(?: ?(?:{_SCALE})(?!\w))?")
 _SAME_SCALE = {"percent": "%", "per cent": "%", "bn": "billion", "m": "million"}
 _SMALL = "two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen seventeen"
 _LARGE = "eighteen nineteen twenty thirty forty fifty sixty seventy eighty ninety hundred thousand million billion"
 _NUMBER_WORDS = dict(
     zip(f"{_SMALL} {_LARGE}".split(), [*range(2, 21), *range(30, 101, 10), 10**3, 10**6, 10**9], strict=True)
+)
+# Amounts in words, and the ways in which a source may give each.
+_AMOUNTS = {
+    "half": (r"half", r"\bhal[fv]|\b50(?:\.0+)? ?(?:%|per)|\b0?\.5\b|1[/⁄]2"),
+    "dozen": (r"dozens?", r"\b(?:dozen|twelve|12\b)"),
+    "third": (r"(?:a|one|two)[ -]thirds?(?= of)", r"\bthirds?\b|\b(?:33|6[67])(?:\.\d+)? ?(?:%|per)|[12][/⁄]3"),
+    "quarter": (r"(?:a|one|three)[ -]quarters?(?= of)", r"\b(?:quarter|fourth)|\b[27]5 ?(?:%|per)|[13][/⁄]4"),
+    "twice": (r"twice|doubled", r"\b(?:twice|doubl|(?:two|2)[ -]?(?:times|fold)|100 ?%)"),
+    "thrice": (r"tripled", r"\b(?:tripl|trebl|(?:three|3)[ -]?(?:times|fold))"),
+}
+_AMOUNT = re.compile(
+    r"\b(?:"
+    + "".join(f"(?P<{name}>{form})|" for name, (form, _) in _AMOUNTS.items())
+    + r"one[ -](?!of\b)(?P<counted>[a-z]{3,}))\b",
+    re.IGNORECASE,
 )
 _MONTH = r"(Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)(?:uary|ruary|ch|il|e|y|ust|t|tember|ober|ember)?\b"
 _DATE = re.compile(rf"\b(?:{_MONTH}\.? (\d\d?)(?:st|nd|rd|th)?\b|(\d\d?)(?:st|nd|rd|th)? (?:of )?{_MONTH})")
@@ -42,7 +58,8 @@ class SourceWords:
         numbers = [match[0] for match in _NUMBER.finditer(sentence) if _quantity(match) not in self._quantities]
         dates = [match[0] for match in _DATE.finditer(sentence) if _day(match) not in self._days]
         words = [match[0] for match in WORD.finditer(sentence) if self._is_invented(match)]
-        return list(dict.fromkeys([*numbers, *dates, *words]))
+        amounts = [match[0] for match in _AMOUNT.finditer(sentence) if not self._has_amount(match)]
+        return list(dict.fromkeys([*numbers, *dates, *words, *amounts]))
 
     def misspelt(self, sentence: str) -> list[str]:
         """Words that are neither in the source nor common, but are a source word mangled, cut, or two fused."""
@@ -74,6 +91,15 @@ class SourceWords:
         if stem in self._language.stop_stems or stem in self._stems:
             return False
         return bool(re.match(r"\.? [A-Z][a-z]", match.string[match.end() :])) or not self._ordinary(lowered)
+
+    def _has_amount(self, match: re.Match[str]) -> bool:
+        if noun := match["counted"]:  # "one" is also a pronoun, so it counts only against another count of the thing
+            counts = re.findall(rf"(\w+)[ -]{re.escape(noun)}(?:e?s)?\b", self._text, re.IGNORECASE)
+            counts = [count.lower() for count in counts]
+            is_counted = any(count.isdigit() or count in _NUMBER_WORDS for count in counts)
+            return not is_counted or bool({"one", "1", "a", "an", "single", "first", "each", "per"} & set(counts))
+        kind = match.lastgroup or ""
+        return bool(re.search(_AMOUNTS[kind][1], self._text, re.IGNORECASE))
 
     def _has(self, word: str) -> bool:
         return word in self._words or self._language.stem_words([word])[0] in self._stems
@@ -111,6 +137,12 @@ class SourceWords:
             ranged = following - match.end() < 6 and self._text[match.end() : following].strip(" $") in _RANGE_WORDS
             scale, following = own or (scale if ranged else ""), match.start()
             found |= {(value, ""), (value, scale)}
+        # Text that was tokenized has "235, 000" and "7. 8".
+        closed = " ; ".join(
+            spaced.replace(" ", "", spaced.count(", ") + spaced.count(". "))
+            for spaced in _SPACED_NUMBER.findall(self._text)
+        )
+        found |= {(value, own) for value, scale in map(_quantity, _NUMBER.finditer(closed)) for own in ("", scale)}
         return frozenset(found)
 
     @cached_property
@@ -119,6 +151,11 @@ class SourceWords:
 
 
 _RANGE_WORDS = {"-", "–", "to", "and", "or"}
+
+
+def figures(text: str) -> set[str]:
+    """The numbers in a text, each in one spelling."""
+    return {_quantity(match)[0] for match in _NUMBER.finditer(_plain(text))}
 
 
 def _plain(text: str) -> str:

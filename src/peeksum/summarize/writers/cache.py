@@ -16,6 +16,7 @@ from peeksum.storage import cache_folder
 FORMAT = 1
 KEY_VERSION = 2  # of the record that a key digests
 FILE_NAME = "passages.sqlite3"
+SKETCHES_FILE = "sketches.sqlite3"  # of the files of a combination, in the same form
 LIMIT = Limit("the passage cache", "PEEKSUM_MAX_CACHE_MB", 200)
 
 _WAIT_SECONDS = 10
@@ -28,8 +29,8 @@ _DAMAGE = {sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR}
 class PassageCache:
     """Token ids by key, shared between processes. Over the size limit, the least recently used go first."""
 
-    def __init__(self) -> None:
-        self.path = cache_folder() / FILE_NAME
+    def __init__(self, file_name: str = FILE_NAME) -> None:
+        self.path = cache_folder() / file_name
         self._limit = LIMIT.size
         self._warnings: list[str] = []
 

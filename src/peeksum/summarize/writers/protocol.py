@@ -20,6 +20,10 @@ class Task:
     query: str | None
     words: int
     language: Language
+    instruction: str | None = None
+    bullets: bool = False
+    kind: Literal["document", "meeting", "story"] = "document"
+    part: tuple[int, int] = (1, 1)  # which of how many, where a long summary is written a part at a time
 
 
 @dataclass(frozen=True)
@@ -32,6 +36,7 @@ class Written:
     tokens_read: int = 0
     seconds: float = 0.0
     tokenizing: float = 0.0
+    tokens_written: int = 0
 
 
 @dataclass(frozen=True)
@@ -43,6 +48,7 @@ class Request:
     avoid: tuple[str, ...] = ()  # banned phrases
     leaks: tuple[tuple[Written, str], ...] = ()  # earlier answers, each with a banned stretch that it let through
     until: float = math.inf  # stop at this reading of `time.perf_counter`
+    so_far: str | None = None  # for a writer that composes: what was kept of its last answer, which it is to add to
 
 
 class Writer(Protocol):

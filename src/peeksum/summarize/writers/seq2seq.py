@@ -123,7 +123,7 @@ class Seq2SeqWriter:
                 whole = tokens[-1:] == (self._card.end,) or is_plainly_over(tokens, self._decode)
                 text = self._decode(tokens)
                 answers[request] = Written(
-                    text, "finished" if whole else "cut", tokens, len(source), seconds, tokenizing
+                    text, "finished" if whole else "cut", tokens, len(source), seconds, tokenizing, len(tokens)
                 )
         return [answers[request] for request in requests]
 

@@ -30,7 +30,8 @@ class _Strip:
 
 def without_line_numbers(sheets: Iterable[Sheet]) -> list[Page]:
     """A title page or a last page may prove nothing itself, so it follows the pages that do."""
-    pages, doubtful = [], []
+    pages: list[Page] = []
+    doubtful = []
     margins: set[int] = set()
     for sheet in sheets:
         strips = list(_strips(sheet.words))

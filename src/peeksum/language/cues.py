@@ -1,0 +1,93 @@
+"""What an English question asks for beyond its topic, and how a sentence shows that it has that.
+
+Nobody in a meeting says "this is a decision", so a question about decisions is not matched by its own words.
+"""
+
+import re
+from dataclasses import dataclass
+
+from peeksum.language.signals import FINDING, STATE_OF_AFFAIRS
+
+
+@dataclass(frozen=True)
+class Cue:
+    """A kind of sentence. A query in which `asked` is found wants those in which `shown` is."""
+
+    asked: re.Pattern[str]
+    shown: re.Pattern[str]
+    is_subject: bool = True  # a query may ask for this and nothing else. If not, it is only the answer's form
+
+
+def _cue(asked: str, shown: str, *, is_subject: bool = True) -> Cue:
+    return Cue(re.compile(rf"\b(?:{asked})\b", re.IGNORECASE), re.compile(shown, re.IGNORECASE), is_subject)
+
+
+MONEY = r"[$€£¥]\s?\.?\d|\d\s?(?:cents|pence|dollars|euros?|pounds|yen)\b|\b(?:USD|EUR|GBP|CHF) ?\d|\beuros?\b"
+_NUMBER = (
+    r"\d|\b(?:one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|\w+teen|twenty|thirty|forty|fifty|sixty"
+    r"|seventy|eighty|ninety|hundreds?|thousands?|millions?|billions?|dozens?|half|third|handful|twice|none)\b"
+)
+_DATE = (
+    r"\b(?:1\d\d\d|20\d\d)s?\b|\d(?:st|nd|rd|th)\b|\d:\d\d|\b(?:january|february|march|april|(?-i:May)|june|july|august"
+    r"|september|october|november|december|(?:mon|tues|wednes|thurs|fri|satur|sun)day|tomorrow|century"
+    r"|days?|weeks?|months?|years?|hours?|minutes)\b"
+)
+_AHEAD = (
+    r"\b(?:guidance|guiding|outlook|forecast(?:s|ing)?|(?<!than )(?<!as )(?:expect|anticipat)(?:e|es|s|ing)?"
+    r"|(?:is|are|now|still) (?:expected|anticipated|projected|forecasted)|we(?:['’]re| are)? (?:now )?project(?:ing)?"
+    r"|on track to|next (?:year|quarter))\b"
+)
+_REPORTED = (
+    r"\b(?:was|were|rose|grew|fell|increased?|decreased?|declined?|improved|reduced|reached|total(?:l)?ed|reported"
+    r"|delivered|generated|achieved|posted|recorded|earned|came in|up|down|compared|record|found|find(?:ings?)?"
+    r"|show(?:s|ed)?|results?|revealed|indicates?|suggests?|demonstrated?|conclu\w+|exceeded|totaling)\b|\bof [$€£]"
+)
+_WILL = r"(?:['’]ll| will| shall| (?:am|is|are) going to|['’](?:m|s|re) go(?:ing to|nna))"
+
+ENGLISH_CUES = (
+    _cue(
+        r"decide[sd]?|decisions?|agreed|settled|resolved|resolutions",
+        rf"\b(?:decid\w+|decisions?|agreed|we (?:all )?agree|settled|resolved|approved|adopted|carried|rejected|voted"
+        rf"|consensus|unanimous\w*|ruled out|signed off|so ordered|let['’]s (?:just )?(?:go|stick|keep|make|use|drop"
+        rf"|have|do|stay|leave|put|take)|we{_WILL} (?:\w+ )?(?:go|stick|keep|use|have|make|drop|stay|leave|put|be using"
+        rf"|move|not)|we (?:go|are going|went) (?:for|with)|we['’]re (?:going|sticking|not going)|we won['’]t"
+        rf"|we(?:['’]ve| have)? chose\w*|so (?:no|we have|we want|we need))\b",
+    ),
+    _cue(
+        r"who (?:will|is to|is going to|should|has to|must) do what(?:,? and)?(?: by when)?|action (?:items?|points?)"
+        r"|^actions|next steps|to-?dos?|follow-?ups|tasks",
+        rf"\b(?:(?:I|you|he|she|we|(?-i:[A-Z][a-z]+)(?<!That)(?<!This)(?<!There)(?<!It)|designer|marketing|manager)"
+        rf"(?:{_WILL}| can| needs? to| ha(?:s|ve) to| (?:is|are) to| agreed to)|(?:can|could|will|would) you|please)"
+        rf" (?:\w+ ){{0,2}}?(?:send|write|e-?mail|prepare|draft|check|look (?:in|at|up)\w*|find out|follow up"
+        rf"|work(?:ing)? (?:on|together)|circulate|share|update|contact|ask|call|talk to|get back|report|provide|set up"
+        rf"|schedule|book|order|fix|finish|review"
+        rf"|arrange|organi[sz]e|bring|take (?:care|on|that)|handle|put together|post|run"
+        rf"|test|do (?:that|it|the))\b|\baction (?:items?|points?)\b|\bnext steps?\b|\bresponsible for\b|\bassigned\b"
+        rf"|\b(?:by|before) (?:the )?(?:(?:mon|tues|wednes|thurs|fri)day|tomorrow|next (?:week|meeting)|end of)\b",
+    ),
+    _cue(
+        r"open (?:questions?|issues?|points?)|(?:left|remains?|still) (?:open|undecided|unclear)|unresolved|undecided",
+        r"\b(?:not (?:yet )?(?:sure|clear|decided|known)|(?:do not|don['’]t) (?:yet )?know (?:yet|if|whether|how|what)"
+        r"|unclear|unresolved|undecided|open (?:question|issue|point)|the question is|remains? to be|yet to"
+        r"|(?:still|we) (?:have|need) to (?:decide|find|figure|work out|think|see)|(?:have|has)n['’]t (?:yet )?decided"
+        r"|come back to|postpone\w*|defer\w*|to be (?:decided|determined|confirmed))\b",
+    ),
+    _cue(r"outlook|guidance|forecasts?", _AHEAD),
+    _cue(r"(?:reported )?results|findings|conclusions?|takeaways", rf"^(?!.*{_AHEAD}).*(?:{_REPORTED})"),
+    _cue(r"recommendations?", r"\b(?:recommend\w*|should|ought to|advis\w+|urges?|propos\w+|suggests?)\b"),
+    _cue(
+        r"what (?:has |have )?(?:happened|changed)",
+        rf"{FINDING.pattern}|{STATE_OF_AFFAIRS.pattern}|\b(?:has|have) (?:\w+ )?\w+ed\b|{_DATE}",
+        is_subject=False,
+    ),
+    _cue(r"^(?:by |since |until )?when|(?:what|which) (?:year|date|day|month|century|decade)", _DATE, is_subject=False),
+    _cue(
+        r"how (?:many|much|long|old|far|large|big|fast|often|high)|(?:what|which) percent\w*", _NUMBER, is_subject=False
+    ),
+    _cue(
+        r"revenues?|earnings|income|profits?|dividends?|buybacks?|repurchases?|costs?|prices?|budget",
+        MONEY,
+        is_subject=False,
+    ),
+)
+DECISION = ENGLISH_CUES[0]

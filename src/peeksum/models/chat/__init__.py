@@ -1,0 +1,1 @@
+"""Chat models: in this process, on llama.cpp or transformers, or behind a server."""

@@ -1,0 +1,47 @@
+"""The check that a sentence about a meeting keeps to who said what, and to what was settled."""
+
+import re
+
+from peeksum.language.cues import DECISION
+from peeksum.selection.prose import Sentence
+from peeksum.summarize.checks.protocol import Claim, Context
+
+_SETTLED = re.compile(
+    r"\b(?:decided|agreed|resolved|approved|adopted|settled on|chose|decision (?:was|is) (?:made|to))\b"
+)
+_ASSENT = re.compile(r"^(?:Agreed|I agree|Yes|Sure|Fine|Done|Sounds good|Good idea|That['’]s (?:fine|good|right))\b")
+_ATTENDING = re.compile(r"\b(?:attend(?:ed|ees|ing|ance)|participants|(?:were|was) present)\b", re.IGNORECASE)
+_REACH = 3  # sentences on each side of the evidence, in which a name or an agreement may stand
+
+
+def fault(claim: Claim, context: Context) -> str | None:
+    sentences = claim.evidence.sentences
+    speakers = {one.speaker for one in sentences if one.speaker}
+    if not (context.profile.composes and speakers):
+        return None
+    named = re.compile("|".join(map(re.escape, sorted(speakers, key=len, reverse=True))))
+    grounds = claim.evidence.index.find(
+        named.sub("", claim.text)
+    )  # that someone spoke is no evidence of what they said
+    near = [one for at, one in enumerate(sentences) if any(abs(at - ground) <= _REACH for ground in grounds)]
+    for speaker in sorted(speakers):
+        if _names(claim.text, speaker) and not any(_involves(one, speaker) for one in near):
+            return f"credits {speaker}, who has no part in it"
+    if context.language.code != "en":
+        return None
+    if _ATTENDING.search(claim.text) and not _ATTENDING.search(claim.evidence.text):
+        names = set(re.findall(r"(?<=[\w,] )[A-Z][a-z]+", claim.text)) - set(" ".join(speakers).split())
+        if names:
+            return f"has {min(names)} attending, who is only mentioned"
+    is_settled = any(DECISION.shown.search(one.body) or _ASSENT.match(one.body) for one in near)
+    return "gives a proposal as a decision" if _SETTLED.search(claim.text) and not is_settled else None
+
+
+def _involves(sentence: Sentence, speaker: str) -> bool:
+    return sentence.speaker == speaker or any(
+        _names(sentence.body.title(), one) for one in (speaker.title(), speaker.split()[0].title())
+    )
+
+
+def _names(text: str, speaker: str) -> bool:
+    return bool(re.search(rf"(?<!\w){re.escape(speaker)}(?!\w)", text))
