@@ -11,7 +11,7 @@ demo: .venv/.peeksum
 install: .venv/.extras
 
 test: install
-	$(BIN)/python -m pytest
+	$(BIN)/python -m pytest -n auto --dist loadfile
 
 lint: install
 	$(BIN)/ruff check .

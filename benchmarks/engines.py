@@ -69,9 +69,8 @@ def main() -> None:
     papers = [pipeline(example.document, 230).passages for example in examples("plos")[:3]]
     work = [[Request(passage.text, Task(None, 230, ENGLISH)) for passage in paper] for paper in papers]
     engines = {
-        "CTranslate2 int8": writer.engine,
-        "CTranslate2 int8, two replicas": load_engine(card, ModelSettings(), long_passages=True)[0],
-        "ONNX Runtime int8": load_engine(card, ModelSettings(engine="onnxruntime"))[0],
+        "ONNX Runtime int8": writer.engine,
+        "CTranslate2 int8": load_engine(card, ModelSettings(engine="ctranslate2"))[0],
         "transformers float32": load_engine(card, ModelSettings(engine="transformers"), 32)[0],
     }
     seconds = dict.fromkeys(engines, 0.0)

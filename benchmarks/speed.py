@@ -1,20 +1,23 @@
 """The default pipeline beside what users run today: a float32 `generate()` loop over every window.
 
-    python benchmarks/speed.py papers | shares | report | deadline | start
+    python benchmarks/speed.py papers | release | deadline | start
 
 Warm, with the cache off, on BART. `papers` takes about half an hour on two cores, nearly all of it in the loop.
 """
 
+import json
+import os
 import subprocess
 import sys
+import tarfile
 import tempfile
 import time
 from pathlib import Path
 from statistics import fmean, median
 
-from corpus import BART, SHARED, examples, machine, row, timed
+from corpus import BART, SHARED, WORDS, examples, machine, row, timed, training
 
-from peeksum import Document, Pipeline, Summary, read
+from peeksum import Document, Pipeline, Summary
 from peeksum.evaluate.metrics import rouge1
 from peeksum.selection.salience.fitting import Example, fit_salience
 
@@ -48,16 +51,17 @@ def typical(pipeline: Pipeline, document: Document, words: int) -> tuple[float, 
     return sorted((timed(pipeline, document, words) for _ in range(3)), key=lambda run: run[0])[1]
 
 
-def five_papers(folder: str) -> tuple[list[Example], dict[str, object]]:
+def unseen_papers(folder: str, count: int) -> tuple[list[Example], dict[str, object]]:
     """The papers nearest to 6,000 words, and settings whose salience model has not seen them."""
     ranked = sorted(examples("plos"), key=lambda example: abs(len(example.document.text.split()) - 6000))
-    fit_salience([*ranked[5:], *examples("crs", "qmsum", "qmsum_query", "squality")]).save(Path(folder) / "s.json")
-    return ranked[:5], SETTINGS | {"select.salience": Path(folder) / "s.json"}
+    held_out = {paper.document.id for paper in ranked[:count]}
+    fit_salience([one for one in training() if one.document.id not in held_out]).save(Path(folder) / "s.json")
+    return ranked[:count], SETTINGS | {"select.salience": Path(folder) / "s.json"}
 
 
 def papers() -> None:
     with tempfile.TemporaryDirectory() as folder:
-        five, settings = five_papers(folder)
+        five, settings = unseen_papers(folder, 5)
         pipeline, loop = Pipeline.from_config("select", settings), PlainLoop()
     pipeline(five[0].document, 60)
     row("Words", "Loop, s", "peeksum, s", "Ratio", "Loop, words", "peeksum, words", "Loop, ROUGE-1", "peeksum, ROUGE-1")
@@ -73,43 +77,55 @@ def papers() -> None:
     row("median", *(median(column) for column in list(zip(*rows, strict=True))[1:]))
 
 
-def shares() -> None:
-    """From the loop to the pipeline one change at a time, on the first of the five papers."""
-    with tempfile.TemporaryDirectory() as folder:
-        [paper, *_], settings = five_papers(folder)
-        reference = settings | {"model.engine": "transformers"}
-        steps = {
-            "greedy, and stopped at a sentence's end": Pipeline.from_config(
-                "select", reference | {"generate.batch_size": 1}
-            ),
-            "as one batch": Pipeline.from_config("select", reference | {"generate.batch_size": 32}),
-            "on CTranslate2 int8": Pipeline.from_config("select", settings),
-            "on ONNX Runtime int8": Pipeline.from_config("select", settings | {"model.engine": "onnxruntime"}),
-        }
-    for pipeline in steps.values():
-        pipeline(paper.document, 20)
-    loop = PlainLoop()
-    passages = steps["on CTranslate2 int8"](paper.document, 230).passages
-    seconds = {
-        "the loop": timed(loop, paper.document.text)[0],
-        "over the selected passages only": sum(timed(loop, passage.text)[0] for passage in passages),
-    }
-    seconds |= {name: typical(pipeline, paper.document, 230)[0] for name, pipeline in steps.items()}
-    row("Step", "Seconds", "Gain", "Against the loop")
-    for (name, now), before in zip(seconds.items(), [seconds["the loop"], *seconds.values()], strict=False):
-        row(name, now, before / now, seconds["the loop"] / now)
+# Release 0.1.0 as a server: a paper's number in, and its seconds and summary out.
+RELEASED = """
+import json, sys, time
+from pathlib import Path
+from peeksum import Pipeline
+from peeksum.chunking.fitting import fit_salience
+from peeksum.evaluate.crossvalidation import read_examples
+data, folder, model = Path(sys.argv[1]), Path(sys.argv[2]), sys.argv[3]
+words, ids = json.loads(sys.stdin.readline())
+everything = [one for name, size in words.items() for one in read_examples(data / f"{name}.jsonl", size)]
+fit_salience([one for one in everything if one.document.id not in ids]).save(folder / "old.json")
+pipeline = Pipeline.from_config("select", {"model.name": model, "cache": False, "select.salience": folder / "old.json"})
+pipeline(everything[0].document, 60)
+for line in sys.stdin:
+    [paper] = [one for one in everything if one.document.id == line.strip()]
+    began = time.perf_counter()
+    text = pipeline(paper.document, 230).text
+    print(json.dumps([time.perf_counter() - began, text]), flush=True)
+"""
 
 
-def report() -> None:
-    pipeline, loop, document = Pipeline.from_config("select", SETTINGS), PlainLoop(), read(REPORT)
-    pipeline(document, 60)
-    fast, summary = typical(pipeline, document, 200)
-    slow, _ = timed(loop, document.text)
-    length = len(summary.text.split())
-    print(
-        f"loop {slow:.0f} s, peeksum {fast:.1f} s, ratio {slow / fast:.0f}; "
-        f"{length} words, {share(summary):.0%} generated"
-    )
+def release() -> None:
+    """Beside release 0.1.0, from the repository's history. The two take turns, and neither was fitted on the papers."""
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        subprocess.run(["git", "archive", "-o", folder / "old.tar", "893870a"], check=True)
+        with tarfile.open(folder / "old.tar") as archive:
+            archive.extractall(folder, filter="data")
+        subprocess.run(
+            [sys.executable, "-m", "pip", "install", "-q", "--no-deps", "-t", folder / "old", folder], check=True
+        )
+        chosen, settings = unseen_papers(name, 12)
+        pipeline = Pipeline.from_config("select", settings)
+        pipeline(chosen[0].document, 60)
+        command = [sys.executable, "-c", RELEASED, SHARED / "data", folder, BART]
+        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True, "bufsize": 1}
+        with subprocess.Popen(command, env=os.environ | {"PYTHONPATH": str(folder / "old")}, **pipes) as old:
+            print(json.dumps([WORDS, [paper.document.id for paper in chosen]]), file=old.stdin)
+            row("Words", "0.1.0, s", "Now, s", "Ratio", "0.1.0, ROUGE-1", "Now, ROUGE-1")
+            rows = []
+            for paper in chosen:
+                print(paper.document.id, file=old.stdin)
+                slow, text = json.loads(old.stdout.readline())
+                fast, summary = timed(pipeline, paper.document, 230)
+                scores = [rouge1(one, paper.references) for one in (text, summary.text)]
+                rows.append([len(paper.document.text.split()), slow, fast, slow / fast, *scores])
+                row(*rows[-1])
+                print(text, summary.text, "", sep="\n", file=sys.stderr)
+    row("mean", *(fmean(column) for column in list(zip(*rows, strict=True))[1:]))
 
 
 def deadline() -> None:
@@ -159,4 +175,4 @@ def share(summary: Summary) -> float:
 
 if __name__ == "__main__":
     print(machine())
-    {"papers": papers, "shares": shares, "report": report, "deadline": deadline, "start": start}[sys.argv[1]]()
+    {"papers": papers, "release": release, "deadline": deadline, "start": start}[sys.argv[1]]()

@@ -17,6 +17,8 @@ from peeksum.chunking.tokenizer import ModelTokenizer
 from peeksum.language.sentences import sentence_spans
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
+if "PYTEST_XDIST_WORKER" in os.environ:  # each worker has one core, and threads that spin would take another's
+    os.environ |= {"LOKY_MAX_CPU_COUNT": "1", "OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
 AWKWARD = [
     *" \t\n\r\v\f\x1c\x85\xa0\u1680\u2003\u2028\u2029\u3000\u200b\u200d\ufeff\xad\x00\x7f\ufffd",
     *"'’\".,!?-_<>/$(…▁´‗`{}\\∑",

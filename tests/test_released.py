@@ -82,8 +82,6 @@ def test_a_models_results_passages_and_conversion_are_found_again_and_then_trave
     source, out, env = tmp_path / "in.jsonl", tmp_path / "out.jsonl", {"PEEKSUM_CACHE_DIR": str(tmp_path / "cache")}
     settings = [
         "--set",
-        "model.engine=ctranslate2",
-        "--set",
         "generate.length_penalty=1e-7",
         "--set",
         "generate.prompt=Résumé: ",
@@ -95,7 +93,7 @@ def test_a_models_results_passages_and_conversion_are_found_again_and_then_trave
 
     again = cli(*command, tiny_bart, "--json", env=env)
     assert json.loads(again.stdout)["seconds"]["generate"] == 0 < json.loads(first)["seconds"]["generate"]
-    assert "Converting" not in again.stderr
+    assert "Converting" not in cli(*command, tiny_bart, "--set", "model.engine=ctranslate2", env=env).stderr
     source.write_text("".join(rows[:2]))
     assert "1 summarized, 0 failed, 1 already in" in cli(*command, tiny_bart, "-o", out, env=env).stderr
     source.write_text("".join(rows))

@@ -35,7 +35,7 @@ FLAGS = {
 }
 KEYS = {
     "": "format words sentences deadline cache language sections",
-    "model.": "name fallback engine precision device threads profile server context",
+    "model.": "name fallback engine precision device threads profile server context revision",
     "select.": "method salience reranker unanswered",
     "passages.": "method tokens recursive",
     "generate.": "beams min_new_tokens max_new_tokens length_penalty no_repeat_ngram_size prompt batch_size "

@@ -1,5 +1,7 @@
 """The errors that a user can act on. Each message is one line: the file or key, the cause and the fix."""
 
+PASSING = {"passing": True}  # the `extra` of a log message that the next one outdates
+
 
 class PeeksumError(Exception):
     """Any error that peeksum raises on purpose."""

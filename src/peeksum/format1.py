@@ -63,6 +63,11 @@ def document_key(text: str, blocks: Sequence[Any], pages: Sequence[Any], query: 
     return _short([text, [(block.start, block.end, block.kind, block.speaker) for block in blocks], pages, query])
 
 
+def engine(chosen: str) -> str:
+    """The engine that `auto` ran then, where it has now `chosen` this one."""
+    return "ctranslate2" if chosen == "onnxruntime" else chosen
+
+
 def passage_key(engine: Sequence[str], source: tuple[int, ...], decoding: Any, stop_after: int | None) -> str:
     """A cached passage. `engine` is the model's `revision`, and the engine's name, precision and device."""
     settings = ", ".join(f"{name}={getattr(decoding, name)!r}" for name in _DECODING)

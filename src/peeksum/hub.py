@@ -5,11 +5,13 @@ import logging
 import math
 import os
 import re
+import time
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import Any
 
-from peeksum.errors import ModelError, ModelUnavailableError, first_line
+from peeksum.errors import PASSING, ModelError, ModelUnavailableError, first_line
 from peeksum.storage import cache_folder, digest, write_atomically
 
 SETTINGS_FILES = [
@@ -32,7 +34,7 @@ _CHECKPOINTS = [
     ("model.safetensors", "model.safetensors.index.json", "model-*.safetensors"),
     ("pytorch_model.bin", "pytorch_model.bin.index.json", "pytorch_model-*.bin"),
 ]
-_TIMEOUT_SECONDS = 10
+_BUSY, _PAUSES = {429, 500, 502, 503, 504}, (1, 2, 4)  # statuses that may pass, and seconds to wait between tries
 _LARGE_FILE = 20_000_000
 _log = logging.getLogger(__name__)
 
@@ -43,7 +45,8 @@ class RefusedError(ModelUnavailableError):
 
 def is_offline() -> bool:
     """Whether the user has forbidden connections."""
-    return os.environ.get("HF_HUB_OFFLINE", "").upper() in {"1", "ON", "YES", "TRUE"}
+    names = ("HF_HUB_OFFLINE", "TRANSFORMERS_OFFLINE")
+    return any(os.environ.get(name, "").upper() in {"1", "ON", "YES", "TRUE"} for name in names)
 
 
 def checkpoint_files(folder: Path) -> list[Path]:
@@ -80,7 +83,7 @@ def content_digest(path: Path) -> str:
     return found
 
 
-def on_disk(name: str, *, weights: bool) -> Path | None:
+def on_disk(name: str, *, weights: bool, revision: str | None = None) -> Path | None:
     """The folder that `name` is, or its complete copy in the hub's cache."""
     path = Path(name).expanduser()
     if name and path.is_dir():
@@ -88,7 +91,7 @@ def on_disk(name: str, *, weights: bool) -> Path | None:
     from huggingface_hub import try_to_load_from_cache
 
     try:
-        config = try_to_load_from_cache(name, "config.json")
+        config = try_to_load_from_cache(name, "config.json", revision=revision)
     except ValueError as error:
         raise ModelError(f"{name}: neither a folder nor a model name like 'owner/model'. Check the path.") from error
     if not isinstance(config, str):
@@ -98,9 +101,9 @@ def on_disk(name: str, *, weights: bool) -> Path | None:
     return folder if complete else None
 
 
-def model_folder(name: str, *, weights: bool) -> Path:
+def model_folder(name: str, *, weights: bool, revision: str | None = None) -> Path:
     """The folder of a model's settings and tokenizer, and its weights if asked, downloaded if need be."""
-    if folder := on_disk(name, weights=weights):
+    if folder := on_disk(name, weights=weights, revision=revision):
         return folder
     if is_offline():
         raise ModelUnavailableError(
@@ -109,43 +112,62 @@ def model_folder(name: str, *, weights: bool) -> Path:
         )
     from huggingface_hub import snapshot_download
 
-    _ask_once(name)
+    _ask(name, revision)
+    download: Any = partial(snapshot_download, name, revision=revision, tqdm_class=_bar(0))
     try:
-        folder = Path(snapshot_download(name, allow_patterns=SETTINGS_FILES, tqdm_class=_silent_bar()))
-        for patterns in _CHECKPOINTS:
+        folder = Path(download(allow_patterns=SETTINGS_FILES))
+        for patterns in map(list, _CHECKPOINTS):
             if weights and not checkpoint_files(folder):
-                files = snapshot_download(name, allow_patterns=list(patterns), dry_run=True, tqdm_class=_silent_bar())
+                files = download(allow_patterns=patterns, dry_run=True)
                 if size := sum(file.file_size or 0 for file in files if file.will_download):
                     _log.info("Downloading %s, once: %s MB.", name, f"{math.ceil(size / 1e6):,}")
-                folder = Path(snapshot_download(name, allow_patterns=list(patterns)))
+                folder = Path(download(allow_patterns=patterns, tqdm_class=_bar(size)))
     except Exception as error:  # the hub's client raises errors of several unrelated families
         raise _explain(name, error.__cause__ or error) from error
     return folder
 
 
-def _silent_bar() -> type:
-    """Only the download of weights is long enough to need a bar."""
+def _bar(size: int) -> type:
+    """In place of the hub's several bars: one that draws nothing, and logs the share of `size` bytes that has come."""
     from tqdm import tqdm
 
-    class Silent(tqdm):
+    class Logged(tqdm):
+        percent = 0  # of the bar that is furthest on
+
         def __init__(self, *arguments: Any, name: str | None = None, **options: Any) -> None:
             super().__init__(*arguments, **options | {"disable": True})
+            self.bytes = 0
 
-    return Silent
+        def update(self, n: float | None = 1) -> None:
+            self.bytes += int(n or 0)
+            if size and Logged.percent < (percent := min(100 * self.bytes // size, 100)):
+                Logged.percent = percent
+                _log.info("%d%% downloaded...", percent, extra=PASSING)
+
+    return Logged
 
 
-def _ask_once(name: str) -> None:
-    """A download retries for minutes, and reports every failure alike. One plain request tells them apart."""
-    from huggingface_hub import get_hf_file_metadata, hf_hub_url
+def _ask(name: str, revision: str | None) -> None:
+    """A download retries for minutes, and reports every failure alike. A plain request tells them apart."""
+    from huggingface_hub import constants, get_hf_file_metadata, hf_hub_url
 
-    try:
-        get_hf_file_metadata(hf_hub_url(name, "config.json"), timeout=_TIMEOUT_SECONDS)
-    except Exception as error:
-        raise _explain(name, error) from error
+    url = hf_hub_url(name, "config.json", revision=revision)
+    for pause in (*_PAUSES, None):
+        try:
+            get_hf_file_metadata(url, timeout=constants.HF_HUB_ETAG_TIMEOUT)
+            return
+        except Exception as error:
+            if pause is None or _status(error) not in _BUSY:
+                raise _explain(f"{name} at `model.revision` {revision}" if revision else name, error) from error
+            time.sleep(pause)
+
+
+def _status(error: BaseException) -> int | None:
+    return getattr(getattr(error, "response", None), "status_code", None)
 
 
 def _explain(name: str, error: BaseException) -> ModelError:
-    status = getattr(getattr(error, "response", None), "status_code", None)
+    status = _status(error)
     kinds = {kind.__name__ for kind in type(error).__mro__}
     if status in {401, 403, 404, 410, 451}:
         return RefusedError(
@@ -158,7 +180,7 @@ def _explain(name: str, error: BaseException) -> ModelError:
             "Connect, or pass a folder written by `peeksum download`."
         )
     if "TimeoutException" in kinds:
-        return ModelError(f"{name}: the hub timed out. Try again, or use --offline with a model that is on disk.")
+        return ModelError(f"{name}: the hub timed out. Try again, raise HF_HUB_ETAG_TIMEOUT, or use --offline.")
     if isinstance(error, OSError) and error.strerror:
         return ModelError(f"{name}: cannot save the download ({error.strerror}). Free some space, or set HF_HOME.")
     cause = f"HTTP {status}" if status else first_line(error)

@@ -1,3 +1,4 @@
+import random
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -6,8 +7,9 @@ import pytest
 from tokenizers import AddedToken, Regex, Tokenizer, models, normalizers, pre_tokenizers, trainers
 
 from peeksum.chunking import TokenCounter
-from peeksum.chunking.additivity import unigram_vocabulary, word_cuts
+from peeksum.chunking.additivity import word_cuts
 from peeksum.chunking.tokenizer import ModelTokenizer
+from peeksum.chunking.vocabulary import Vocabulary, vocabulary
 
 
 @pytest.fixture(scope="module")
@@ -36,6 +38,12 @@ def test_counts_equal_the_ids_whatever_character_ends_a_word(native, tokenizer):
     )
 
 
+def test_counts_equal_the_ids_for_any_mixture_of_scripts_and_gaps(native, tokenizer):
+    parts = [*"  \n\t\r'’aeist019.,(é中文酒の，。！…Ａ＜<α→Ж", "'s", "'ll", "'re", "the", "ing", "中" * 90]
+    choose = random.Random(3).choices
+    assert_exact(tokenizer, ("".join(choose(parts, k=1 + size % 30)) for size in range(6000)))
+
+
 def test_counts_equal_the_unaltered_tokenizers_for_real_documents(tokenizer, folder, documents):
     counter, raw = TokenCounter.from_tokenizer(tokenizer), Tokenizer.from_file(str(folder / "tokenizer.json"))
     expected = list(map(len, raw.encode_batch_fast(documents, add_special_tokens=False)))
@@ -49,29 +57,29 @@ def test_the_tokenizer_is_asked_about_a_word_once(native):
         asked.extend(words)
         return list(map(len, words))
 
-    counter, text = native.WordCounter(False, [], ""), "".join(f" w{number}" for number in range(5000)) * 2
+    counter, text = native.WordCounter(False, *Vocabulary()), "".join(f" w{number}" for number in range(5000)) * 2
     assert counter.count(count_words, text) == counter.count(count_words, text) == len(text)
     assert len(asked) == 5000
 
 
 def test_a_failure_in_the_tokenizer_reaches_the_caller(native):
-    counter = native.WordCounter(False, [], "")
+    counter = native.WordCounter(False, *Vocabulary())
     with pytest.raises(ZeroDivisionError):
         counter.count(lambda words: 1 / 0, "a b")
     assert counter.count(lambda words: [2] * len(words), "a b") == 4
 
 
-def test_ordinary_unigram_words_need_no_tokenizer(native, trained):
-    tokenizer = ModelTokenizer.load(trained["unigram"])
+@pytest.mark.parametrize("folder", ["unigram", "pegasus", "bart"], indirect=True)
+def test_ordinary_words_and_chinese_need_no_tokenizer(native, tokenizer):
     counter, text = (
-        native.WordCounter(True, *unigram_vocabulary(tokenizer)),
-        "Permission is\n hereby granted, café {{α}}",
+        native.WordCounter(True, *vocabulary(tokenizer)),
+        "Permission is\n hereby granted, café α it's 2026 酒店很好，价格是300元……（不错）。",
     )
     assert counter.count(lambda words: pytest.fail(f"asked about {words}"), text) == len(tokenizer.encode(text))
 
 
 def test_a_tie_between_unigram_divisions_is_left_to_the_tokenizer(native):
-    counter = native.WordCounter(True, [["▁", -1.0], ["a", -1.0], ["aa", -2.0]], "a")
+    counter = native.WordCounter(True, False, [["▁", -1.0], ["a", -1.0], ["aa", -2.0]], {"a": "a"}, set())
     assert counter.count(lambda words: [99], "aa") == 99
 
 

@@ -1,17 +1,18 @@
 """A real local Ray, always in a network namespace that has nothing but loopback."""
 
 import json
+import socket
 
 import pytest
 
 pytest.importorskip("ray.data", reason="needs the extra `ray`")
 
 from peeksum.errors import ConfigError
-from peeksum.summarize.batch.ray import _allotment
+from peeksum.summarize.batch.ray import _NO_PLAIN_HTTP, _allotment, _environment
 from peeksum.summarize.config import load_config
 
 WITH_A_CLUSTER = """
-import json, subprocess, sys
+import json, os, subprocess, sys
 import psutil
 from peeksum.summarize.batch.ray import Summarizer, _connected
 
@@ -24,8 +25,9 @@ model, report = sys.argv[1:]
 text = open(report, encoding="utf-8").read()[300:3000]
 with _connected("local") as ray:
     from ray._common.usage.usage_lib import usage_stats_enabled
-    commands = [" ".join(child.cmdline()) for child in psutil.Process().children()]
-    found = {"statistics": usage_stats_enabled(), "api_server": any("/dashboard.py" in line for line in commands)}
+    servers = [child for child in psutil.Process().children() if "/dashboard.py" in " ".join(child.cmdline())]
+    found = {"statistics": usage_stats_enabled(), "proxies": [child.environ()["http_proxy"] for child in servers]}
+    found["workers_proxy"] = ray.get(ray.remote(lambda: os.environ.get("http_proxy", "")).remote())
     found["address"] = ray.get_runtime_context().gcs_address
     dataset = ray.data.from_items([{"ID": 1, "Document": text}, {"ID": 2, "Document": None}], override_num_blocks=1)
     found["rows"] = dataset.map_batches(
@@ -55,7 +57,7 @@ def test_a_resumed_run_survives_its_workers_and_matches_a_local_one(
     process = isolated("-m", "peeksum", *arguments, out, "--ray")
     wait_for_lines(process, out, 20)
     process.suspend()  # so that there is still work to hand out, however slow this test is
-    workers = [child for child in process.children(recursive=True) if child.name().startswith("ray::MapWorker")]
+    workers = [child for child in process.children(recursive=True) if child.name().startswith("ray::_Worker")]
     written = out.read_bytes().count(b"\n")
     for worker in workers:
         worker.kill()
@@ -76,9 +78,10 @@ def test_map_batches_and_an_address_work_on_a_private_ray(isolated, tiny_bart, r
     found = json.loads(printed.splitlines()[-1])
     good, bad = found["rows"]
     assert (good["id"], good["error"], good["threads"]) == ("1", None, 1)
-    assert json.loads(good["result"])["engine"] == "ctranslate2"
+    assert json.loads(good["result"])["engine"] == "onnxruntime"
     assert (bad["summary"], bad["error"][:3]) == (None, "2: ")
-    assert (found["statistics"], found["api_server"]) == (False, False)
+    assert (found["statistics"], found["proxies"]) == (False, ["http://"])
+    assert found["workers_proxy"] != "http://"
     assert found["address"].startswith("127.0.0.1:")
     status, message = found["joined"]
     [line] = message.splitlines()
@@ -93,12 +96,23 @@ def test_a_dead_address_is_one_line(isolated, report_file):
     assert "nothing answers" in line
 
 
+def test_the_proxy_that_a_new_ray_is_given_lets_no_request_out():
+    requests = pytest.importorskip("requests")
+    with socket.create_server(("127.0.0.1", 0)) as own, _environment(_NO_PLAIN_HTTP):
+        with pytest.raises(requests.exceptions.InvalidProxyURL):
+            requests.get(f"http://127.0.0.1:{own.getsockname()[1]}/", timeout=1)
+        own.setblocking(False)
+        with pytest.raises(BlockingIOError):
+            own.accept()
+
+
 def test_actors_are_sized_to_fit_the_nodes():
     nodes = [{"CPU": 0.0}, {"CPU": 5.0}, {"CPU": 8.0, "GPU": 1.0}]
     assert _allotment(load_config("extract"), nodes) == (1, 0, 13)
-    assert _allotment(load_config("select"), nodes) == (2, 0, 6)
+    assert _allotment(load_config("select"), nodes) == (2, 1, 1)
+    assert _allotment(load_config("select", {"model.device": "cpu"}), nodes) == (2, 0, 6)
     assert _allotment(load_config("select"), [{"CPU": 1.0}]) == (1, 0, 1)
-    assert _allotment(load_config("select", {"model.threads": 6}), nodes) == (6, 0, 1)
+    assert _allotment(load_config("select", {"model.threads": 6}), nodes) == (6, 1, 1)
     assert _allotment(load_config("select", {"model.device": "cuda"}), nodes) == (2, 1, 1)
     with pytest.raises(ConfigError, match="GPU"):
         _allotment(load_config("select", {"model.device": "cuda"}), nodes[:2])

@@ -12,6 +12,7 @@ from peeksum.cli import app, main
 from peeksum.cli.printer import Printer
 from peeksum.cli.progress import Progress
 from peeksum.summarize.batch.rows import Detail
+from peeksum.summarize.schema import ModelSettings
 
 
 @pytest.fixture
@@ -176,7 +177,7 @@ def test_explain_shows_the_chosen_passages(summarize, report_file):
 
 
 def test_a_warning_of_all_documents_is_said_once_and_no_other_is_lost(capsys):
-    progress = Progress(None, several=True)
+    progress = Progress(None, True, ModelSettings())
     for id, warnings in {"a": ["all", "two"], "b": ["all", "two"], "c": ["all"], "d": ["two", "all"]}.items():
         progress.add({"id": "short", "model": None, "warnings": []})
         progress.add({"id": id, "model": "bart", "warnings": warnings})

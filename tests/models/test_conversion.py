@@ -36,15 +36,20 @@ def damage(monkeypatch, conversions):
 
 
 @pytest.mark.parametrize(
-    ("damaged", "expected"),
-    [(0, ("ctranslate2", "int8")), (1, ("ctranslate2", "float32")), (2, ("transformers", "float32"))],
+    ("damaged", "expected", "faults"),
+    [
+        (0, ("onnxruntime", "int8"), 0),
+        (1, ("onnxruntime", "float32"), 1),
+        (2, ("ctranslate2", "int8"), 0),
+        (4, ("transformers", "float32"), 2),
+    ],
 )
-def test_a_damaged_conversion_steps_up_and_warns_on_every_load(card, monkeypatch, damaged, expected):
+def test_a_damaged_conversion_steps_up_and_warns_on_every_load(card, monkeypatch, damaged, expected, faults):
     damage(monkeypatch, damaged)
     for _ in range(2):
         engine, warnings = load_engine(card, CPU)
         assert (engine.name, engine.precision) == expected
-        assert "".join(warnings).count("is off by") == damaged
+        assert "".join(warnings).count("is off by") == faults
 
 
 def test_a_truncated_conversion_is_made_again(card):

@@ -14,6 +14,7 @@ from peeksum import Pipeline
 from peeksum.chunking.tokenizer import ModelTokenizer
 from peeksum.errors import ConfigError, ModelError
 from peeksum.models.card import ModelCard
+from peeksum.models.engines.onnxruntime import _guess
 from peeksum.models.engines.protocol import Decoding, length_buckets
 from peeksum.models.engines.table import BEAMS, BIAS, ENGINES, NO_REPEATS
 from peeksum.models.loading import load_engine
@@ -110,7 +111,7 @@ def test_lengths_and_suppression_reach_the_decoder(request, name, model, beams):
     engine, card = engine_for(folder, name, [BEAMS] * (beams > 1)), ModelCard.read("model", folder)
     free = engine.generate(sources(folder), Decoding(beams, min_new_tokens=6, max_new_tokens=6))
     assert [len(row) for row in free] == [6, 6, 6]
-    assert not set(card.never_written) & set(free[0])
+    assert not set(card.never_written) & set(zip(free[0]))
     single = engine.generate(sources(folder), Decoding(beams, 6, 6, suppress=(free[0][:1],)))
     assert all(free[0][0] not in row for row in single)
     [pair] = engine.generate(sources(folder)[:1], Decoding(beams, 6, 6, suppress=(free[0][1:3],)))
@@ -128,6 +129,8 @@ def test_the_start_token_is_suppressed_however_likely_and_the_end_waits_for_the_
     save_file(weights, folder / "model.safetensors")
     settings = {"min_length": 40, "no_repeat_ngram_size": 1, "decoder_start_token_id": 2, "eos_token_id": 2}
     (folder / "generation_config.json").write_text(json.dumps(settings))
+    assert engine_for(folder, name).generate(sources(folder), Decoding()) == [(0, 2)] * 3  # unforced, it may come once
+    (folder / "generation_config.json").write_text(json.dumps(settings | {"forced_bos_token_id": 0}))
     engine = engine_for(folder, name)
     assert engine.generate(sources(folder), Decoding(suppress=((2,),))) == [(2,)] * 3
     [row] = engine.generate(sources(folder)[:1], Decoding(min_new_tokens=4))
@@ -142,6 +145,37 @@ def test_a_row_stops_on_request_and_the_others_go_on(tiny_bart, name):
     assert engine.generate(sources(tiny_bart), decoding, lambda row: len(row) == 4) == [row[:4] for row in whole]
     stops = iter([False, True, False] + [False] * 30)
     assert sorted(map(len, engine.generate(sources(tiny_bart), decoding, lambda _: next(stops)))) == [1, 8, 8]
+
+
+def test_guesses_from_the_source_change_nothing_that_is_written(tiny_bart, monkeypatch):
+    engine, rows = engine_for(tiny_bart, "onnxruntime"), sources(tiny_bart)
+    decoding = Decoding(1, 12, 12, suppress=tuple((token, token) for token in range(3, 300)))
+    expected = engine_for(tiny_bart, "transformers").generate(rows, decoding)
+    answers, steps, step = dict(zip(map(tuple, rows), expected, strict=True)), [], engine._step
+
+    def guess(source, row):
+        """Right for as many tokens as differs from row to row, and then wrong."""
+        return [*answers[tuple(source)][len(row) :][: 2 + rows.index(source)], 7, 8] if row else []
+
+    monkeypatch.setattr("peeksum.models.engines.onnxruntime._guess", guess)
+    monkeypatch.setattr(engine, "_step", lambda *arguments: steps.append(1) or step(*arguments))
+    assert engine.generate(rows, decoding) == expected
+    assert len(steps) <= 5
+
+
+def test_a_guess_follows_the_longest_match_and_needs_two_tokens():
+    source = [1, 2, 9, 3, 1, 2, 4, 5, 6, 7, 8]
+    assert [_guess(source, row) for row in ([], [2], [1, 2], [3, 1, 2])] == [[], [], [9, 3], [4, 5, 6, 7]]
+
+
+@pytest.mark.parametrize(
+    ("model", "needs", "name"),
+    [("tiny_bart", [], "onnxruntime"), ("tiny_bart", [BEAMS], "ctranslate2"), ("tiny_t5", [], "ctranslate2")],
+)
+def test_auto_takes_the_fastest_engine_that_serves_without_a_word(request, model, needs, name):
+    card = ModelCard.read("model", request.getfixturevalue(model))
+    engine, warnings = load_engine(card, ModelSettings(device="cpu"), needs=needs)
+    assert (engine.name, warnings) == (name, [])
 
 
 def test_a_batch_is_halved_when_memory_runs_out(tiny_bart, monkeypatch):

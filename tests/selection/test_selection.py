@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from sklearn.ensemble import HistGradientBoostingClassifier
 
-from peeksum import Pipeline
+from peeksum import Pipeline, read
 from peeksum.errors import ConfigError
 from peeksum.evaluate.crossvalidation import cross_validate, read_examples, scores
 from peeksum.language import ENGLISH
@@ -128,3 +128,8 @@ def test_cross_validated_salience_beats_lexrank_on_papers(shared):
     lexrank = Pipeline.from_config("extract", {"select.method": "lexrank"})
     assert fmean(cross_validate(papers)) > fmean(scores(lexrank, papers)) + 1
     assert SalienceModel.load().was_fitted_on(papers[0].document.text.replace("\n", " "))
+
+
+def test_what_changed_comes_before_how_things_were(shared):
+    summary = Pipeline.from_config("extract")(read(shared / "documents" / "crs-report.pdf"))
+    assert "only a handful of ships" in summary.text

@@ -1,4 +1,4 @@
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence, Set
 from typing import Any
 
 # Each of these raises UnicodeEncodeError for a text that holds a surrogate.
@@ -12,6 +12,14 @@ class RankCounter:
     def cache_bytes(self) -> int: ...
 
 class WordCounter:
-    def __init__(self, cut_at_newlines: bool, unigram_pieces: list[list[Any]], alphabet: str, /) -> None: ...
+    def __init__(
+        self,
+        cut_at_newlines: bool,
+        merges: bool,
+        pieces: Sequence[Any],
+        alphabet: Mapping[str, str],
+        foreign: Set[str],
+        /,
+    ) -> None: ...
     def count(self, count_words: Callable[[list[str]], list[int]], text: str, /) -> int: ...
     def cache_bytes(self) -> int: ...

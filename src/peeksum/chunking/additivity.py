@@ -1,4 +1,4 @@
-"""Whether a tokenizer's counts add up word by word, and which words can be counted without it.
+"""Whether a tokenizer's counts add up word by word.
 
 Samples cannot show that a rule is absent, and a list of parts cannot show how they combine. So a tokenizer has to be
 built from parts that are known to look no further than a word, and then has to pass the samples too.
@@ -6,12 +6,9 @@ built from parts that are known to look no further than a word, and then has to 
 
 import json
 import re
-import unicodedata
 from collections.abc import Iterator
 from itertools import product
 from typing import Any
-
-from tokenizers import models
 
 from peeksum.chunking.tokenizer import ModelTokenizer
 
@@ -31,13 +28,9 @@ _CL100K_PATTERNS = {
 }
 _GAPS = [" ", "  ", "\n", "\n\n", " \n", "\n ", " \t", "\r\n", "\t", "   \n  "]
 _WORDS = ["It's", "(2,048).", "x=y-z", "café"]
-_SAMPLES = [
-    "".join(left + gap + right + " " for left, right in product(_WORDS, repeat=2)).rstrip() for gap in _GAPS
-] + [f"{gap}one two{gap}" for gap in _GAPS]
-# Latin, Greek and mathematical signs.
-_OFTEN_UNKNOWN = [*range(0x21, 0x180), *range(0x391, 0x3CA), *range(0x2190, 0x2300)]
-# Categories that combine with no neighbour.
-_ORDINARY = {"Lu", "Ll", "Nd", "Pc", "Pd", "Ps", "Pe", "Pi", "Pf", "Po", "Sm", "Sc"}
+SAMPLES = ["".join(left + gap + right + " " for left, right in product(_WORDS, repeat=2)).rstrip() for gap in _GAPS] + [
+    f"{gap}one two{gap}" for gap in _GAPS
+]
 
 
 def word_cuts(tokenizer: ModelTokenizer) -> re.Pattern[str] | None:
@@ -45,29 +38,6 @@ def word_cuts(tokenizer: ModelTokenizer) -> re.Pattern[str] | None:
     if not _is_local(tokenizer):
         return None
     return next((cuts for cuts in (AT_SPACES_AND_NEWLINES, AT_SPACES) if _adds_up(tokenizer, cuts)), None)
-
-
-def unigram_vocabulary(tokenizer: ModelTokenizer) -> tuple[list[list[Any]], str]:
-    """A Unigram model's pieces with their scores, and the characters that reach it unchanged. Else nothing."""
-    samples = [sample.rstrip() for sample in _SAMPLES]
-    if not isinstance(tokenizer.raw.model, models.Unigram) or any(
-        _pretokens(tokenizer, sample) != [f"▁{word}" for word in sample.split()] for sample in samples
-    ):
-        return [], ""
-    model = json.loads(tokenizer.raw.model.__getstate__())
-    pieces = model["vocab"]
-    characters = {piece for piece, _ in pieces if len(piece) == 1}
-    if model["unk_id"] is not None and not model["byte_fallback"]:
-        characters.update(map(chr, _OFTEN_UNKNOWN))
-    # Added tokens are found before the model sees the text, or are hidden from it.
-    added = [token.content for token in tokenizer.raw.get_added_tokens_decoder().values()]
-    reserved = {spelling[:1] for token in added for spelling in (token, _normalize(tokenizer, token))}
-    alphabet = "".join(
-        character
-        for character in characters - reserved
-        if unicodedata.category(character) in _ORDINARY and _normalize(tokenizer, character) == character
-    )
-    return pieces, alphabet
 
 
 def _is_local(tokenizer: ModelTokenizer) -> bool:
@@ -101,20 +71,19 @@ def _is_local_part(part: dict[str, Any]) -> bool:
 
 def _adds_up(tokenizer: ModelTokenizer, cuts: re.Pattern[str]) -> bool:
     """What reaches the model is compared, since counts may agree by the luck of a vocabulary."""
-    words = {word: _pretokens(tokenizer, word) for word in {word for text in _SAMPLES for word in cuts.split(text)}}
+    words = {word: pretokens(tokenizer, word) for word in {word for text in SAMPLES for word in cuts.split(text)}}
     return all(
-        _pretokens(tokenizer, text) == [piece for word in cuts.split(text) for piece in words[word]]
-        for text in _SAMPLES
+        pretokens(tokenizer, text) == [piece for word in cuts.split(text) for piece in words[word]] for text in SAMPLES
     )
 
 
-def _normalize(tokenizer: ModelTokenizer, text: str) -> str:
+def normalized(tokenizer: ModelTokenizer, text: str) -> str:
     normalizer = tokenizer.raw.normalizer
     return text if normalizer is None else normalizer.normalize_str(text)
 
 
-def _pretokens(tokenizer: ModelTokenizer, text: str) -> list[str]:
-    text = _normalize(tokenizer, text)
+def pretokens(tokenizer: ModelTokenizer, text: str) -> list[str]:
+    text = normalized(tokenizer, text)
     if tokenizer.pre_tokenizer is None:
         return [text]
     return [piece for piece, _ in tokenizer.pre_tokenizer.pre_tokenize_str(text)]

@@ -6,21 +6,27 @@ from collections.abc import Callable
 from functools import partial
 
 from peeksum.chunking import extension
-from peeksum.chunking.additivity import AT_SPACES_AND_NEWLINES, unigram_vocabulary, word_cuts
+from peeksum.chunking.additivity import AT_SPACES_AND_NEWLINES, word_cuts
 from peeksum.chunking.tokenizer import ModelTokenizer
+from peeksum.chunking.vocabulary import Vocabulary, vocabulary
 
 _CACHED_WORDS = 1 << 16
 _LONGEST_CACHED = 64
 
 
-def word_counter(tokenizer: ModelTokenizer) -> Callable[[str], int]:
-    """A function that gives `len(tokenizer.encode(text))`, by the fastest way that is exact for this tokenizer."""
+def word_counter(tokenizer: ModelTokenizer, *, bulk: bool = True) -> Callable[[str], int]:
+    """A function that gives `len(tokenizer.encode(text))`, by the fastest way that is exact for this tokenizer.
+
+    Loading the vocabulary into C takes a fifth of a second, which pays only for text in `bulk`.
+    """
     cuts = word_cuts(tokenizer)
     if cuts is None:
         return lambda text: len(tokenizer.encode(text))
     count_words = partial(_count_words, tokenizer)
     if extension.native:
-        counter = extension.native.WordCounter(cuts is AT_SPACES_AND_NEWLINES, *unigram_vocabulary(tokenizer))
+        counter = extension.native.WordCounter(
+            cuts is AT_SPACES_AND_NEWLINES, *(vocabulary(tokenizer) if bulk else Vocabulary())
+        )
         return partial(counter.count, count_words)
     return _WordCounter(cuts, count_words).count
 

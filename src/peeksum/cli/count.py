@@ -50,12 +50,12 @@ def load_counter(tokenizer: str | None) -> tuple[str, "TokenCounter"]:
 
     if tokenizer is not None:
         return tokenizer, TokenCounter.load(tokenizer)
-    from peeksum.models.fallback import choose_model
+    from peeksum.models.fallback import choose_model, is_old_news
     from peeksum.summarize.config import load_config
 
     default = load_config().model
     name, folder, warning = choose_model(default.name, default.fallback, weights=False)
-    if warning:
+    if warning and not is_old_news(warning, default):
         say(f"warning: {warning}")
     return name, TokenCounter.load(folder)
 

@@ -4,6 +4,7 @@ import time
 from dataclasses import dataclass
 
 from peeksum.cli.terminal import say
+from peeksum.models.fallback import Wanted, is_old_news
 from peeksum.results.summary import Row
 from peeksum.summarize.batch.resume import ResultFile
 
@@ -26,7 +27,8 @@ class _Streak:
 class Progress:
     """Whole lines, not a moving bar, so that the log of a night's run reads as well as a terminal."""
 
-    def __init__(self, results: ResultFile | None, several: bool) -> None:
+    def __init__(self, results: ResultFile | None, several: bool, model: Wanted) -> None:
+        self._model = model
         self.failed = 0
         self._summarized = 0
         self._results = results
@@ -43,7 +45,7 @@ class Progress:
             named = row["error"].startswith(f"{row['id']}:")
             say(f"error: {row['error']}" if named else f"error: {row['id']}: {row['error']}")
         else:
-            self._warn(row["id"], row["model"], row["warnings"])
+            self._warn(row["id"], row["model"], [one for one in row["warnings"] if not is_old_news(one, self._model)])
             self._summarized += 1
         if self._several and time.monotonic() - self._spoke >= _SECONDS_BETWEEN_LINES:
             self._spoke = time.monotonic()

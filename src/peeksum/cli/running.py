@@ -47,7 +47,7 @@ class Run:
                 self.inputs, self.columns, self.query, self._written_to(), encoding=self.encoding
             )
             opening = list(islice(documents, 2))
-            progress = Progress(results, several=len(opening) > 1)
+            progress = Progress(results, len(opening) > 1, self.pipeline.config.model)
             rows = summarize_all(self.pipeline, chain(opening, documents), self._detail, results, ray)
             self._hand_over(map(progress.add, rows), several=len(opening) > 1)
         progress.finish()
@@ -58,7 +58,7 @@ class Run:
         if log and log.exists() and not (log.is_file() and (not log.stat().st_size or _holds_a_combination(log))):
             raise ConfigError(f"{log}: holds something other than a combination. Move it, or use another name.")
         summary = combine_files(self.pipeline, self.inputs, self.columns, self.query, self._written_to(), self.encoding)
-        row = Progress(None, several=False).add(as_row(summary, self._detail))
+        row = Progress(None, False, self.pipeline.config.model).add(as_row(summary, self._detail))
         self._hand_over([row], several=False)
         if log:
             try:

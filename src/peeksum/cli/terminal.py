@@ -4,10 +4,12 @@ import logging
 import os
 import re
 import sys
+import time
 
 from peeksum.errors import PeeksumError
 
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_SECONDS_BETWEEN_LINES = 10
 
 
 def printable(text: str) -> str:
@@ -29,6 +31,7 @@ def show(text: str) -> None:
     if sys.__stdout__ is None:
         raise PeeksumError("stdout: is closed, so the result would be lost. Send it to a file or to /dev/null.")
     encoding = sys.stdout.encoding or "utf-8"
+    _Saying.wipe()
     try:
         print(printable(text).encode(encoding, "backslashreplace").decode(encoding), flush=True)
     except OSError as error:
@@ -41,6 +44,7 @@ def show(text: str) -> None:
 
 def say(message: str) -> None:
     """Write one line of progress, a warning or an error to stderr."""
+    _Saying.wipe()
     print(printable(message).replace("\n", "\\n"), file=sys.stderr, flush=True)
 
 
@@ -60,5 +64,23 @@ def say_log() -> None:
 
 
 class _Saying(logging.Handler):
+    """On a terminal, passing steps take turns on one line, which is then wiped. A log gets one now and then."""
+
+    _drawn = 0
+    _spoke = 0.0
+
     def emit(self, record: logging.LogRecord) -> None:
-        say("warning: " * (record.levelno >= logging.WARNING) + record.getMessage())
+        message, is_passing = record.getMessage(), getattr(record, "passing", False)
+        if is_passing and sys.stderr.isatty():
+            self.wipe()
+            print(message, end="", file=sys.stderr, flush=True)
+            _Saying._drawn = len(message)
+        elif not is_passing or time.monotonic() - self._spoke >= _SECONDS_BETWEEN_LINES:
+            say("warning: " * (record.levelno >= logging.WARNING) + message)
+            self._spoke = time.monotonic()
+
+    @classmethod
+    def wipe(cls) -> None:
+        if cls._drawn:
+            print(f"\r{' ' * cls._drawn}\r", end="", file=sys.stderr, flush=True)
+            cls._drawn = 0

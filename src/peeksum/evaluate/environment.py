@@ -63,7 +63,7 @@ def _proc_field(file: str, name: str) -> str | None:
 
 
 def _gpus() -> list[str]:
-    if resolve_device("auto") == "cpu":
+    if resolve_device("auto")[0] == "cpu":
         return []
     import torch
 

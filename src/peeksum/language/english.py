@@ -5,7 +5,7 @@ import re
 from peeksum.language.abbreviations import ENGLISH_ABBREVIATIONS
 from peeksum.language.cues import ENGLISH_CUES
 from peeksum.language.language import CLOSERS, Language
-from peeksum.language.signals import BACK_CHANNEL, CAPTION, FIGURE, FINDING, SIGNPOST, STATE_OF_AFFAIRS
+from peeksum.language.signals import BACK_CHANNEL, BASELINE, CAPTION, FIGURE, FINDING, SIGNPOST, STATE_OF_AFFAIRS
 from peeksum.language.words import IDEOGRAPH, WORD, capitalized, count_words
 
 _STOP_WORDS = """a about above after again all also am an and any are as at be because been before being below between
@@ -132,6 +132,9 @@ class English(Language):
     def interest(self, text: str) -> float:
         finding, figure, present = (bool(pattern.search(text)) for pattern in (FINDING, FIGURE, STATE_OF_AFFAIRS))
         return 1 + 0.08 * finding + 0.05 * figure + 0.03 * present - 0.08 * (count_words(text) < 10)
+
+    def is_baseline(self, text: str) -> bool:
+        return bool(BASELINE.match(text))
 
     def is_back_channel(self, speech: str) -> bool:
         return bool(BACK_CHANNEL.fullmatch(speech))

@@ -122,6 +122,10 @@ class Language:
         """Whether a query asks something, and does not just name a subject."""
         return bool(re.search("[?？؟]", query) or set(self.words(query.lower())[:2]) & set(self.question_words.split()))
 
+    def is_baseline(self, text: str) -> bool:
+        """Whether a sentence says how things used to be."""
+        return False
+
     def interest(self, text: str) -> float:
         """A factor for a sentence's worth: above 1 if it gives a finding, and below if it only announces one."""
         return 1.0

@@ -18,6 +18,7 @@ _SIGNPOSTS = [
     r"(?:please )?(?:go ahead|stand by|turn to|refer to)\b",
     r"(?:the (?:rest|remainder) of (?:this|the) (?:paper|report|article|chapter)|(?:this|the following) section"
     r" (?:describes|discusses|presents|reviews|provides|examines|covers))\b",
+    r"(?:this|the) (?:report|paper|article|chapter) (?:first|then|next|begins|concludes (?:with|by)|is organi[sz]ed)\b",
     r"(?:today['’]s|this) (?:call|conference|webcast|presentation)\b"
     r"[^.]*\b(?:recorded|replay|forward-looking|non-GAAP)",
 ]
@@ -34,6 +35,7 @@ FINDING = re.compile(
 )
 FIGURE = re.compile(r"[$€£]\s?\d|\d\s?(?:%|per ?cent|[mb]illion)|\b(?:a handful|half|a third|a quarter) of\b")
 STATE_OF_AFFAIRS = re.compile(r"\b(?:currently|now|so far|to date|as of|no longer|since then|only)\b", re.IGNORECASE)
+BASELINE = re.compile(r"(?:Before|Prior to|Until|Previously|Formerly|Originally|Historically|At first|In the past)\b")
 BACK_CHANNEL = re.compile(
     r"(?:\W*(?:yeah|yep|okay|ok|kay|right|mm|hmm|huh|oh|ah|uh|um|well|sure|alright|sorry|thanks|good|great)\b)*\W*",
     re.IGNORECASE,

@@ -6,12 +6,15 @@ from pathlib import Path
 from typing import Any, Literal
 
 from peeksum import format1
+from peeksum.chunking.tokenizer import ModelTokenizer
 from peeksum.errors import ModelError, first_line
 from peeksum.hub import revision
 from peeksum.models.profiles import PROFILES, Profile, recognise
 from peeksum.models.store import MANIFEST, MANIFEST_FORMAT, Manifest
 
-_ENCODER_DECODERS = {"bart", "led", "longt5", "mbart", "mt5", "pegasus", "pegasus_x", "t5"}
+_ENCODER_DECODERS = {"bart", "bigbird_pegasus", "led", "longt5", "mbart", "mt5", "pegasus", "pegasus_x", "t5"}
+_BART_START = 0
+_OUTPUT_LENGTHS = range(21, 1025)  # a `max_length` of 20 is the library's default, and PEGASUS-X's 16,384 is its input
 
 
 @dataclass(frozen=True)
@@ -27,7 +30,7 @@ class ModelCard:
     output_window: int
     vocabulary_size: int
     decoder_start: int
-    forced_start: tuple[int, ...]  # what must follow `decoder_start`: BART's <s>
+    forced_start: tuple[int, ...]  # what must follow `decoder_start`: BART-large-CNN's <s>, mBART-50's language
     end: int
     pad: int
     prompt: str
@@ -47,9 +50,13 @@ class ModelCard:
         return max(8, min(round(0.4 * self.longest_output), 60))
 
     @property
-    def never_written(self) -> tuple[int, ...]:
+    def never_written(self) -> list[tuple[int, ...]]:
         """Start and padding tokens. Greedy BART otherwise repeats <s>, and then begins in the middle of a word."""
-        return tuple(sorted({self.decoder_start, self.pad, *self.forced_start} - {self.end}))
+        tokens = sorted({self.decoder_start, self.pad, *self.forced_start} - {self.end})
+        return [
+            *zip(tokens),
+            *([(_BART_START, _BART_START)] if self.family == "bart" and not self.forced_start else []),
+        ]
 
     def require_seq2seq(self) -> None:
         """Refuse a model that no engine can run."""
@@ -86,7 +93,7 @@ class ModelCard:
         end = known.get("eos_token_id", 1)
         end = end[0] if isinstance(end, list) else end
         pad = known.get("pad_token_id", end)
-        forced = known.get("forced_bos_token_id", known.get("bos_token_id", 0) if family == "bart" else None)
+        start, forced = _opening(family, known, folder, end, pad)
         longest = known.get("max_new_tokens") or known.get("max_length", 0)
         return cls(
             name=name,
@@ -97,12 +104,12 @@ class ModelCard:
             window=_window(config.get("encoder", {}) | config, _settings(folder / "tokenizer_config.json")),
             output_window=known.get("max_decoder_position_embeddings") or known.get("max_position_embeddings", 1024),
             vocabulary_size=known.get("vocab_size", 0),
-            decoder_start=known.get("decoder_start_token_id", end if family == "bart" else pad),
+            decoder_start=start,
             forced_start=() if forced is None else (forced,),
             end=end,
             pad=pad,
             prompt=task.get("prefix", "summarize: " if family == "t5" else ""),
-            longest_output=longest if longest > 20 else 128,  # 20 is the library's default, not the model's habit
+            longest_output=longest if longest in _OUTPUT_LENGTHS else 128,
             length_penalty=known.get("length_penalty", 1.0),
             profile=recognise(folder, config, manifest) if is_seq2seq else PROFILES["chat"],
             manifest=manifest,
@@ -116,6 +123,23 @@ def _settings(path: Path) -> dict[str, Any]:
         return {}
     except (OSError, ValueError, TypeError) as error:
         raise ModelError(f"{path}: unreadable ({first_line(error)}). Download or copy the model again.") from error
+
+
+def _opening(family: str, known: dict[str, Any], folder: Path, end: int, pad: int) -> tuple[int, int | None]:
+    """The decoder's first token, and any that must follow it. An mBART's output opens with a language's code."""
+    start, forced = known.get("decoder_start_token_id"), known.get("forced_bos_token_id")
+    if forced is None and known.get("force_bos_token_to_be_generated"):  # as older checkpoints say it
+        forced = known.get("bos_token_id", 0)
+    if family == "mbart" and forced is None:
+        options = _settings(folder / "tokenizer_config.json")
+        follows_end = options.get("tokenizer_class", "").startswith("MBart50")
+        if follows_end or start is None:
+            code = options.get("tgt_lang") or options.get("src_lang") or "en_XX"
+            language = ModelTokenizer.load(folder).raw.token_to_id(code)
+            start, forced = (end, language) if follows_end else (language, None)
+    if start is None:
+        start = {"bart": end, "mbart": known.get("bos_token_id", 0)}.get(family, pad)
+    return start, forced
 
 
 def _window(config: dict[str, Any], tokenizer: dict[str, Any]) -> int:

@@ -8,11 +8,11 @@ import logging
 import shutil
 from pathlib import Path
 
-from peeksum.errors import ConfigError, ModelError, first_line
+from peeksum.errors import PASSING, ConfigError, ModelError, first_line
 from peeksum.hub import SETTINGS_FILES, checkpoint_files
 from peeksum.models.card import ModelCard
 from peeksum.models.engines.protocol import Resources
-from peeksum.models.engines.table import PORTABLE, EngineRow
+from peeksum.models.engines.table import PORTABLE, EngineRow, in_order
 from peeksum.models.hardware import usable_cpus
 from peeksum.models.profiles import ENTAILMENT, RERANKER
 from peeksum.models.store import MANIFEST, Manifest, model_place, read_manifest, stored_model, writing
@@ -30,8 +30,9 @@ def converted_model(
             raise ModelError(f"{card.name}: the converted model is incomplete. Copy the whole folder again.")
         return card.folder, card.manifest
     ending = precision if verify else f"{precision}-unchecked"
-    earlier = model_place(card.name, engine.name, card.format1_revision, ending)
-    place = earlier if read_manifest(earlier) else model_place(card.name, engine.name, card.revision, ending)
+    label = engine.name + engine.layout
+    earlier = model_place(card.name, label, card.format1_revision, ending)
+    place = earlier if read_manifest(earlier) else model_place(card.name, label, card.revision, ending)
     return place, stored_model(place, lambda folder: _convert(card, folder, precision, engine, verify))
 
 
@@ -44,9 +45,12 @@ def export_model(card: ModelCard, destination: Path | None) -> tuple[Path, list[
         if not destination.is_dir() or {path.name for path in destination.iterdir()} - known:
             raise ConfigError(f"{destination}: holds other files, which would be lost. Give a new or empty folder.")
     folder, manifest = card.folder, card.manifest
-    if not PORTABLE.obstacle(card.family, ()):
-        converted, manifest = converted_model(card, "int8")
-        folder = converted if manifest["precision"] else folder
+    for engine in [PORTABLE] if destination else in_order("cpu"):
+        if engine.exporter and not engine.obstacle(card.family, ()) and not manifest.get("precision"):
+            converted, manifest = converted_model(card, "int8", engine)
+            folder = converted if manifest["precision"] else folder
+    if card.manifest:
+        converted_model(card, "int8")  # refuses an incomplete folder
     warnings = list(manifest.get("warnings", ()))
     if destination is None:
         return folder, warnings
@@ -63,16 +67,16 @@ def export_model(card: ModelCard, destination: Path | None) -> tuple[Path, list[
 
 def _convert(card: ModelCard, folder: Path, wanted: str, engine: EngineRow, verify: bool) -> Manifest:
     """Convert at the wanted precision, stepping up to float32 if that is off."""
-    _log.info("Converting %s for %s, once. Loading the checkpoint...", card.name, engine.title)
+    _log.info("Converting %s for %s, once.", card.name, engine.title)
     from peeksum.models.probe import TOLERANCE, Probe
 
     probe, weights = Probe(card), folder / engine.name
     faults, passed = [], None
     for precision in dict.fromkeys([wanted, "float32"]):
         try:
-            _log.info("Writing %s weights...", precision)
+            _log.info("Writing %s weights...", precision, extra=PASSING)
             engine.export(card, probe.model(), weights, precision)
-            _log.info("Comparing them with the checkpoint...")
+            _log.info("Comparing them with the checkpoint...", extra=PASSING)
             # A CPU has no half precision: it widens those weights, which checks their rounding all the same.
             resources = Resources("int8" if precision == "int8" else "float32", threads=usable_cpus())
             deviation = probe.deviation(engine.load(card, weights, resources)) if verify else 0

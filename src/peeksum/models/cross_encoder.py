@@ -40,7 +40,7 @@ class CrossEncoder:
             raise ModelError(f"{name}: not a sequence-classification model. Name a cross-encoder.")
 
         def build(destination: Path) -> Manifest:
-            _log.info("Converting %s for ONNX Runtime, once...", name)
+            _log.info("Converting %s for ONNX Runtime, once.", name)
             from peeksum.models.cross_encoder_export import convert
 
             return convert(name, folder, destination)

@@ -10,12 +10,13 @@ from peeksum.errors import ConfigError, ModelError, PeeksumError, first_line
 from peeksum.hub import checkpoint_files
 from peeksum.models.card import ModelCard
 from peeksum.models.conversion import converted_model
-from peeksum.models.engines.protocol import Engine, Resources
-from peeksum.models.engines.table import ENGINES, LAST_RESORT, PORTABLE, EngineRow
-from peeksum.models.hardware import resolve_device, usable_cpus
+from peeksum.models.engines.protocol import Decoding, Engine, Resources
+from peeksum.models.engines.table import ENGINES, LAST_RESORT, PORTABLE, EngineRow, in_order
+from peeksum.models.hardware import gpu_lacks, resolve_device, unusable_gpu, usable_cpus
 
 _loaded: WeakValueDictionary[tuple[Any, ...], Engine] = WeakValueDictionary()
 _loading = threading.Lock()
+_OVERFLOW_IN_FLOAT16 = {"bigbird_pegasus", "longt5", "mt5", "pegasus", "pegasus_x", "t5"}
 
 
 class EngineSettings(Protocol):
@@ -42,15 +43,38 @@ def load_engine(
         raise ModelError(f"{card.name}: has no weights (model.safetensors or pytorch_model.bin). Use a whole model.")
     named = ENGINES.get(settings.engine)
     only_cpu = named and "cuda" not in named.precisions and settings.device == "auto"
-    device = "cpu" if only_cpu else resolve_device(settings.device)
-    row, precision, warnings = _choose(card, named, settings.precision, device.partition(":")[0], needs)
-    resources = Resources(precision, device, settings.threads or usable_cpus(), batch_size, long_passages)
-    folder = card.folder
-    if row.exporter:
-        folder, manifest = converted_model(card, precision, row, verify=verify)
-        warnings += manifest["warnings"]
-        row = row if manifest["precision"] else LAST_RESORT
-        resources = replace(resources, precision=manifest["precision"] or "float32")
+    device, warnings = ("cpu", []) if only_cpu else resolve_device(settings.device)
+
+    def load_on(device: str) -> tuple[Engine, list[str]]:
+        choices, notes = _choices(card, named, settings.precision, device, needs)
+        resources = Resources("", device, settings.threads or usable_cpus(), batch_size, long_passages)
+        engine, faults = _load(card, choices, resources, verify)
+        return engine, [*notes, *faults]
+
+    if device != "cpu" and settings.device == "auto":
+        try:
+            engine, notes = load_on(device)
+            engine.generate([[card.end]], Decoding(max_new_tokens=1))  # CTranslate2 looks for cuBLAS only now
+            return engine, notes
+        except (ModelError, RuntimeError) as error:
+            device, warnings = "cpu", [unusable_gpu(error)]
+    engine, notes = load_on(device)
+    return engine, [*warnings, *notes]
+
+
+def _load(
+    card: ModelCard, choices: list[tuple[EngineRow, str]], resources: Resources, verify: bool
+) -> tuple[Engine, list[str]]:
+    """The first of `choices` whose conversion matches the checkpoint."""
+    warnings: list[str] = []
+    for row, precision in [*choices, (LAST_RESORT, "float32")]:
+        folder = card.folder
+        if row.exporter:
+            folder, manifest = converted_model(card, precision, row, verify=verify)
+            warnings, precision = list(manifest["warnings"]), manifest["precision"]
+        if precision:
+            break
+    resources = replace(resources, precision=precision)
     key = (card.revision, row.name, resources)
     with _loading:
         if (engine := _loaded.get(key)) is None:
@@ -60,38 +84,39 @@ def load_engine(
                 raise
             except Exception as error:  # no library's errors have a narrower family
                 raise ModelError(
-                    f"{folder}: cannot be loaded on {device} ({first_line(error)}). "
+                    f"{folder}: cannot be loaded on {resources.device} ({first_line(error)}). "
                     "Check `model.device`, or run `peeksum cache --clear`."
                 ) from error
     return engine, warnings
 
 
-def _choose(
+def _choices(
     card: ModelCard, named: EngineRow | None, precision: str, device: str, needs: Collection[str]
-) -> tuple[EngineRow, str, list[str]]:
-    """The engine, its precision, and a line that says why if it is not the usual one."""
+) -> tuple[list[tuple[EngineRow, str]], list[str]]:
+    """The engines that would serve, best first, each with its precision; and why, if only the slowest is left."""
     if card.manifest:
         if (obstacle := PORTABLE.obstacle(card.family, needs)) or named not in (None, PORTABLE):
             cause = f"{obstacle}, and only it" if obstacle else f"only {PORTABLE.title}"
             raise ConfigError(f"{card.name}: {cause} can run a converted folder. Name the original model.")
         if precision not in ("auto", held := card.manifest["precision"]):
             raise ConfigError(f"`model.precision`: {card.name} holds {held} weights only. Use `auto`.")
-        return PORTABLE, held, []
+        return [(PORTABLE, held)], []
     if precision == "float16" and card.family in {"pegasus", "pegasus_x"}:
         raise ConfigError("`model.precision`: PEGASUS overflows in float16. Use bfloat16.")
-    if named and device not in named.precisions:
-        raise ConfigError(f"`model.engine`: {named.title} does not run on {device}. Use `auto`.")
-    usual = sorted((row for row in ENGINES.values() if device in row.auto), key=lambda row: row.auto[device])
-    obstacles: list[str] = []
-    for row in [named] if named else usual:
-        if precision not in ("auto", *row.precisions[device]):
-            continue
-        if obstacle := row.obstacle(card.family, needs):
-            obstacles.append(obstacle)
-            continue
-        warnings = [f"{obstacle}, so the slower {row.name} engine is used." for obstacle in obstacles[:1]]
-        return row, row.precisions[device][0] if precision == "auto" else precision, warnings
+    kind = device.partition(":")[0]
+    if named and kind not in named.precisions:
+        raise ConfigError(f"`model.engine`: {named.title} does not run on {kind}. Use `auto`.")
+    rows = [row for row in ([named] if named else in_order(kind)) if precision in ("auto", *row.precisions[kind])]
+    obstacles = [obstacle for row in rows if (obstacle := row.obstacle(card.family, needs))]
+    unfit = gpu_lacks(device) | ({"float16"} if card.family in _OVERFLOW_IN_FLOAT16 else set())
+    if choices := [
+        (row, next(one for one in row.precisions[kind] if one not in unfit) if precision == "auto" else precision)
+        for row in rows
+        if not row.obstacle(card.family, needs)
+    ]:
+        is_slow = choices[0][0] is LAST_RESORT and rows[0] is not LAST_RESORT
+        return choices, [f"{obstacles[-1]}, so the slower {LAST_RESORT.name} engine is used."] if is_slow else []
     if named and obstacles:
         raise ConfigError(f"`model.engine`: {obstacles[0]}. Use `auto`.")
-    cause = f"{obstacles[0]}, and no other engine has" if obstacles else f"{(named or usual[0]).title} has no"
-    raise ConfigError(f"`model.precision`: {cause} {precision} on {device}. Use `auto`.")
+    cause = f"{obstacles[-1]}, and no other engine has" if obstacles else f"{named.title if named else 'no engine'} has"
+    raise ConfigError(f"`model.precision`: {cause} {'no ' * bool(named)}{precision} on {kind}. Use `auto`.")

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -18,6 +19,7 @@ Scorer = Callable[[list[str], str | None], Any]
 
 _PAIR_WEIGHT = 1.5
 _OVERHEAD_WORDS = 2  # charged to each sentence, since a reader prefers a few full ones to many scraps
+_CHANGE = 1.15
 _QUESTION = 0.8
 _DIALOGUE = 0.9
 
@@ -62,6 +64,12 @@ def by_salience(
     gain = np.bincount(sentence, gains(worth[term], decay[term], counts), minlength=len(sentences))
     focus = np.array([_appeal(sentence) for sentence in sentences])
     lengths = np.array([count_words(sentence.text) + _OVERHEAD_WORDS for sentence in sentences])
+    scores = focus * gain / lengths
+    for index, (before, after) in enumerate(pairwise(sentences)):
+        # How things were is told for the sake of what changed, so the change is worth at least as much.
+        if before.paragraph == after.paragraph and before.language.is_baseline(before.body) and scores[index + 1]:
+            focus[index + 1] *= max(1, _CHANGE * scores[index] / scores[index + 1])
+            focus[index] /= _CHANGE
     return Relevance(terms, focus * gain / lengths, worth, decay, focus)
 
 

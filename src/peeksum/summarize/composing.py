@@ -86,7 +86,7 @@ class Composer(Drafter):
         for attempt in range(1 + self._config.constraints.retries):
             [draft] = yield from self._answer(masked, Request("", task, avoid, so_far=so_far))
             self.retried += bool(attempt)
-            fresh = [one for one in draft.candidates if not _repeats(one, [*before, *kept])]
+            fresh = [one for one in draft.candidates if not (_repeats(one, [*before, *kept]) or self._is_astray(one))]
             kept += fresh
             own = [one for one in kept if one.generated]
             is_short = sum(one.words for one in own) < merge.LONG_ENOUGH * task.words
@@ -100,6 +100,11 @@ class Composer(Drafter):
                 break
             so_far = ("\n" if task.bullets else " ").join(one.body for one in own)
         return kept
+
+    def _is_astray(self, one: Candidate) -> bool:
+        """Whether a sentence tells of the talk around a section's items, which another section is for."""
+        span = range(one.first, one.last + 1)
+        return not self._prepared.elsewhere.isdisjoint(span) and self._usable.isdisjoint(span)
 
     def _answer(self, passage: Passage, shared: Request) -> Work[list[Draft]]:
         """A checked answer. If the model's own count finds the passage too long, it gets one stretch fewer in three."""

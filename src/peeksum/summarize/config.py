@@ -20,6 +20,7 @@ _AS_TYPED = {
     "model.server",
     "model.name",
     "model.fallback",
+    "model.revision",
     "select.salience",
 }
 _PATHS = ["model.name", "model.fallback", "select.salience", "select.reranker", "constraints.entailment"]
@@ -93,6 +94,7 @@ def _layer(values: Mapping[str, Any], base: Path) -> dict[str, Any]:
         layer.setdefault("sentences", None)
     if isinstance(model := layer.get("model"), dict) and "name" in model:
         model.setdefault("fallback", None)
+        model.setdefault("revision", None)
     for section, key in (name.split(".") for name in _PATHS):
         if isinstance(layer.get(section), dict) and isinstance(value := layer[section].get(key), str | Path):
             path = base / Path(value).expanduser()

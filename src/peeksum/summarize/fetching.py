@@ -17,9 +17,7 @@ from peeksum.summarize.schema import PipelineConfig
 def fetch_models(config: PipelineConfig, destination: Path | None) -> tuple[Path | None, list[str]]:
     """Where the writer is, if there is one, and warnings. In a `destination`, its assistants lie beside it."""
     models, settings = Models(config), config.model
-    card, warnings = (
-        choose_card(settings.name, settings.fallback, server=settings.server) if models.writes else (None, [])
-    )
+    card, warnings = choose_card(settings) if models.writes else (None, [])
     if destination and (not card or card.kind == "served"):
         raise ConfigError(f"{destination}: this pipeline has no model of its own to put there. Leave -o out.")
     place = None

@@ -1,5 +1,6 @@
 """Assembling a summary of the length asked for: whole sentences, no repeats, in document order."""
 
+import math
 import re
 from bisect import bisect_right
 from collections.abc import Callable, Sequence
@@ -28,6 +29,7 @@ def choose(prepared: PreparedDocument, written: Sequence[Candidate], method: str
 
     choice = Choice(OBJECTIVES[method](prepared.relevance), seam_check(prepared))
     own = [one for one in written if one.generated]
+    stand_ins = [one for one in written if not one.generated]  # in place of failed sentences
     readable = list(prepared.readable.values())
     full, filled = (1.0, 1.0) if budget.sentences else (_FULL, FILLED)
     choice.avoid(prepared.said)
@@ -40,14 +42,15 @@ def choose(prepared: PreparedDocument, written: Sequence[Candidate], method: str
         choice.fill(ranked_in_order(written), budget, full)
     elif fill and budget.size(own) >= budget.target:
         # The model drops clauses, and whole sentences. Where one mattered, the source's own wording may win a place.
-        choice.fill([*own, *readable], budget, full, most_extracted=_RIVALS)
+        rivals = _RIVALS + min(budget.size(stand_ins) / budget.target, _RIVALS)
+        choice.fill([*own, *readable], budget, full, most_extracted=rivals)
     else:
-        choice.fill(own if fill else written, budget, full)
+        choice.fill(written, budget, full, most_extracted=2 * _RIVALS if fill else math.inf)
     if not choice.taken and not fill:  # a lone "He said..." is still what the model wrote
         choice.fill(written, budget, full, strict=False)
     if fill or not choice.taken:
         if budget.sentences or budget.size(choice.taken) < LONG_ENOUGH * budget.target:
-            choice.fill([one for one in written if not one.generated], budget, full)  # in place of failed sentences
+            choice.fill(stand_ins, budget, full)
             choice.fill(readable, budget, full)
             choice.fill(readable, budget, filled, strict=False)
         if not prepared.section and (budget.sentences or budget.size(choice.taken) < LONG_ENOUGH * budget.target):

@@ -20,6 +20,7 @@ from peeksum.summarize.schema import PipelineConfig, SectionSettings
 
 Score = Callable[[list[Sentence], Terms, int, str | None], Relevance]  # given the budget in words, and the query
 _READING = 400  # words, roughly, from which a model that rewrites answers a query
+_INTRODUCING = 1.35
 _OPENERS = 8  # sentences that are tried for the first place
 
 
@@ -30,6 +31,7 @@ class _Slot:
     match: Match | None
     scope: list[int]
     found: bool
+    elsewhere: frozenset[int] = frozenset()
 
 
 class Plan:
@@ -65,6 +67,8 @@ class Plan:
         scope = slot.scope if budget.target > 0 else []
         match = slot.match if slot.found else None
         relevance = self._score(self._sentences, self._terms, max(budget.words, 1), slot.query if match else None)
+        if not match and (introduction := self._introduction()) is not None:
+            relevance = relevance.weighted(np.where(np.arange(len(self._sentences)) == introduction, _INTRODUCING, 1))
         answers: list[int] = []
         reading = relevance
         if match and not self._knows_best:
@@ -76,8 +80,17 @@ class Plan:
             answers = sorted(readable, key=lambda index: -relevance.scores[index])[:_OPENERS]
         fields = (self._document, self._language, self._sentences, relevance, reading, budget, self._bans)
         return PreparedDocument(
-            *fields, slot.query if slot.found else None, scope, answers, slot.found, slot.section, said
+            *fields, slot.query if slot.found else None, scope, answers, slot.found, slot.section, said, slot.elsewhere
         )
+
+    def _introduction(self) -> int | None:
+        """An opening sentence that names what the title does. Without it, a reader meets "the scheme" unexplained."""
+        title = self._language.content_stems(self._document.heading_at(self._document.blocks[0].start) or "")
+        for index, sentence in enumerate(self._sentences[:_OPENERS]):
+            shared = len(title & self._language.content_stems(sentence.body))
+            if sentence.readable and not sentence.speaker and shared >= max(2, len(title) / 3):
+                return index
+        return None
 
     @cached_property
     def _matcher(self) -> Matcher:
@@ -110,7 +123,8 @@ class Plan:
                 last.append(slot)
             else:
                 scope = np.flatnonzero(owner == place).tolist()
-                first.append(_Slot(slot.section, slot.query, slot.match, scope, bool(scope)))
+                elsewhere = frozenset(np.flatnonzero((owner >= 0) & (owner != place)).tolist())
+                first.append(_Slot(slot.section, slot.query, slot.match, scope, bool(scope), elsewhere))
         self.found = whole.found and any(slot.found for slot in first + last)
         return first + last
 

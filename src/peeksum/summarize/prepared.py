@@ -34,6 +34,7 @@ class PreparedDocument:
     found: bool = True
     section: SectionSettings | None = None
     said: Sequence[Candidate] = ()  # in the other sections
+    elsewhere: frozenset[int] = frozenset()  # the sentences that belong to other sections
 
     @cached_property
     def permitted(self) -> list[int]:

@@ -15,7 +15,7 @@ from peeksum.summarize.schema import PipelineConfig, Section
 
 RECORD_VERSION = 2
 # These change no result, or count through the model that they lead to.
-_LEFT_OUT = {"cache", "model.name", "model.fallback", "model.threads"}
+_LEFT_OUT = {"cache", "model.name", "model.fallback", "model.revision", "model.threads"}
 
 
 class Record:
@@ -31,9 +31,7 @@ class Record:
         if self._salience:
             self._chosen["select.salience"] = hashlib.sha256(self._salience.read_bytes()).hexdigest()
         has_model = config.passages.method != "none"
-        self._card = (
-            choose_card(config.model.name, config.model.fallback, server=config.model.server)[0] if has_model else None
-        )
+        self._card = choose_card(config.model)[0] if has_model else None
 
     @property
     def key(self) -> str:

@@ -82,9 +82,9 @@ class ModelSettings(Section):
     fallback: str | None = None
     """Used, with a warning, when `name` is refused or out of reach. Naming a model clears it."""
     engine: Annotated[str, _row_of(ENGINES), AnyCase] = "auto"
-    """`auto` is CTranslate2 on a CPU, unless the model or a setting needs transformers, and transformers on a GPU."""
+    """On a CPU, `auto` is the first that serves of ONNX Runtime, CTranslate2 and transformers; on a GPU, the last."""
     precision: Annotated[Literal["auto", "int8", "float16", "bfloat16", "float32"], AnyCase] = "auto"
-    """`auto` is int8 on CTranslate2, float32 on transformers, and bfloat16 on a GPU."""
+    """`auto` is int8 on a CPU, but float32 on transformers; and on a GPU, the narrowest float that is safe there."""
     device: Annotated[str, AnyCase] = Field(default="auto", pattern=r"^(auto|cpu|cuda(:\d+)?)$")
     """`auto`, `cpu`, `cuda` or `cuda:N`."""
     threads: int | None = Field(default=None, ge=1)
@@ -95,6 +95,8 @@ class ModelSettings(Section):
     """The address of Ollama or another OpenAI-compatible server. `name` is then its name for the model."""
     context: int | None = Field(default=None, ge=256)
     """The most tokens that a chat model is given and writes. By default 4,096, or all that a server has."""
+    revision: str | None = Field(default=None, min_length=1, coerce_numbers_to_str=True)
+    """A branch, tag or commit of a model on the hub. Naming a model clears it, and with it no fallback is used."""
 
     @field_validator("server")
     @classmethod

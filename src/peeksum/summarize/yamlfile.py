@@ -14,6 +14,7 @@ from peeksum.errors import ConfigError, InputError
 from peeksum.reading.decoding import decode
 from peeksum.reading.options import ReadOptions
 
+_LOADER = yaml.CSafeLoader  # unlike the one in Python, it takes the "?" in `{query: What was decided?}`
 _LIMITS = {"PEEKSUM_MAX_YAML_BYTES": 16 << 20, "PEEKSUM_MAX_YAML_DEPTH": 50, "PEEKSUM_MAX_YAML_NODES": 500_000}
 _log = logging.getLogger(__name__)
 
@@ -55,8 +56,8 @@ def parse_yaml(text: str, where: str, key: str = "") -> Any:
     """Lists, dicts, strings and None from `text`, which is the value of `key` if one is given."""
     try:
         _measure(text, where)
-        root = yaml.compose(text, Loader=yaml.SafeLoader)
-    except yaml.YAMLError as error:
+        root = yaml.compose(text, Loader=_LOADER)
+    except (yaml.YAMLError, UnicodeError) as error:
         mark = getattr(error, "problem_mark", None)
         line = f", line {mark.line + 1}" if mark else ""
         problem = getattr(error, "problem", None) or getattr(error, "reason", "unreadable")
@@ -69,7 +70,7 @@ def _measure(text: str, where: str) -> None:
     sizes: dict[str | None, int] = {}
     opened: list[tuple[str | None, int]] = []
     nodes = 0
-    for event in yaml.parse(text, Loader=yaml.SafeLoader):
+    for event in yaml.parse(text, Loader=_LOADER):
         if isinstance(event, yaml.AliasEvent):
             if any(anchor == event.anchor for anchor, _ in opened):
                 raise ConfigError(f"{where}: the alias *{event.anchor} contains itself. Remove it.")

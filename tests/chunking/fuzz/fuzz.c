@@ -133,9 +133,9 @@ static int64_t weigh(const uint8_t *text, size_t size) {
     return weight;
 }
 
-static int64_t count_words(const Unigram *unigram, Cache *cache, bool cut_at_newlines, Buffer text) {
+static int64_t count_words(const Vocabulary *vocabulary, Cache *cache, bool cut_at_newlines, Buffer text) {
     Tally tally = {.at = text.bytes, .end = text.bytes + text.size, .cut_at_newlines = cut_at_newlines,
-                   .unigram = unigram, .cache = cache};
+                   .vocabulary = vocabulary, .cache = cache};
     while (tally.at < tally.end) {
         CHECK(tally_advance(&tally));
         for (size_t i = 0; i < tally.asked; i++)
@@ -146,21 +146,23 @@ static int64_t count_words(const Unigram *unigram, Cache *cache, bool cut_at_new
 }
 
 static void check_words(Buffer text) {
-    static Unigram unigram;
+    static Vocabulary vocabulary;
     bool cut_at_newlines = below(2);
     Cache *cache = cache_new(false), *second = cache_new(false);
     CHECK(cache && second);
     for (int pass = 0; pass < 2; pass++)
-        CHECK(count_words(&unigram, cache, cut_at_newlines, text) == weigh(text.bytes, text.size));
+        CHECK(count_words(&vocabulary, cache, cut_at_newlines, text) == weigh(text.bytes, text.size));
     CHECK(cache_bytes(cache) <= CACHE_BYTES / CACHE_DIVISOR);
 
-    CHECK(unigram_reserve(&unigram, 200) && unigram_add(&unigram, (const uint8_t *)"\xE2\x96\x81", 3, -1));
+    CHECK(vocabulary_reserve(&vocabulary, 200) && vocabulary_add(&vocabulary, (const uint8_t *)"\xE2\x96\x81", 3, -1));
     for (int i = 1; i < 200 && text.size > 12; i++)
-        CHECK(unigram_add(&unigram, text.bytes + below(text.size - 12), below(1 + below(12)), -(double)below(1000)));
-    memset(unigram.alphabet, true, sizeof unigram.alphabet);
-    int64_t first = count_words(&unigram, second, cut_at_newlines, text);
-    CHECK(count_words(&unigram, second, cut_at_newlines, text) == first);
-    unigram_clear(&unigram);
+        CHECK(vocabulary_add(&vocabulary, text.bytes + below(text.size - 12), below(1 + below(12)), -(double)below(1000)));
+    vocabulary.merges = below(2);
+    for (size_t code = 0; code < ALPHABET_END; code++)
+        vocabulary.alphabet[code] = (Spelling){{(uint8_t)code, 0x80, 0x80}, (code < 128 ? 1 : 3) & 3, code % 7 == 0};
+    int64_t first = count_words(&vocabulary, second, cut_at_newlines, text);
+    CHECK(count_words(&vocabulary, second, cut_at_newlines, text) == first);
+    vocabulary_clear(&vocabulary);
     cache_free(cache);
     cache_free(second);
 }

@@ -11,7 +11,8 @@ trap 'rm -rf "$build"' EXIT
 for variant in PEEKSUM_NATIVE PEEKSUM_PORTABLE; do
     ${CC:-gcc} -std=c11 -g -O1 -Wall -Wextra -Werror -fsanitize=address,undefined -fno-sanitize-recover=all \
         -D$variant -DCACHE_DIVISOR=512 -I"$native" -o "$build/fuzz" "$here/fuzz.c" "$native/cache.c" \
-        "$native/peek2.c" "$native/ranks.c" "$native/table.c" "$native/unigram.c" "$native/words.c" -lm
+        "$native/peek2.c" "$native/ranks.c" "$native/table.c" "$native/unigram.c" "$native/words.c" \
+        "$native/merges.c" "$native/vocabulary.c" -lm
     echo "$variant: $rounds rounds from seed $seed"
     "$build/fuzz" "$rounds" "$seed"
 done

@@ -110,6 +110,7 @@ def test_orders_in_the_document_change_nothing(served, report):
     [
         ("The group agreed to raise the mooring fees by ten per cent.", "proposal as a decision"),
         ("The Treasurer will place the mud on the marsh.", "credits Treasurer"),
+        ("The Chair will place the mud on the marsh.", "a task that another spoke of"),
         ("The meeting about the fees was attended by the Minister.", "only mentioned"),
     ],
 )
@@ -132,6 +133,13 @@ def test_minutes_cite_speaker_and_time(served, examples):
 
     summary = served(script, preset="minutes")[0](read(examples / "planning-meeting.vtt"))
     assert "Actions\n- The Treasurer will prepare the revised budget by Friday. (Treasurer, 2:40)" in summary.text
+
+
+def test_a_sentence_stands_in_its_own_section_however_eager_the_model(served, examples):
+    items = "- We will dredge the channel this spring.\n- The Treasurer will prepare the revised budget by Friday."
+    summary = served(lambda _: items, preset="minutes")[0](read(examples / "planning-meeting.vtt"))
+    sections = {one.text.split()[1]: one.section for one in summary.sentences if one.origin == "generated"}
+    assert sections == {"will": "Decisions", "Treasurer": "Actions"}
 
 
 def test_the_cache_spares_the_server(served, report):

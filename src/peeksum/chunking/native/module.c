@@ -15,7 +15,7 @@ typedef struct {
     Cache *idle[IDLE_CACHES];
     size_t idle_count;
     Ranks *ranks;
-    Unigram *unigram;
+    Vocabulary *vocabulary;
     bool cut_at_newlines;
 } Counter;
 
@@ -50,8 +50,8 @@ static void counter_dealloc(PyObject *object) {
     PyTypeObject *type = Py_TYPE(object);
     while (self->idle_count) cache_free(borrow(self));
     ranks_free(self->ranks);
-    if (self->unigram) unigram_clear(self->unigram);
-    free(self->unigram);
+    if (self->vocabulary) vocabulary_clear(self->vocabulary);
+    free(self->vocabulary);
     PyObject_Free(object);
     Py_DECREF(type);
 }
@@ -94,34 +94,53 @@ static PyObject *rank_counter_count(PyObject *object, PyObject *argument) {
     return count == NO_MEMORY ? PyErr_NoMemory() : PyLong_FromLongLong(count);
 }
 
-static bool fill_unigram(Unigram *unigram, PyObject *pieces, PyObject *alphabet) {
+/* A piece is a string and its score, and a merge is a string. */
+static bool fill_pieces(Vocabulary *vocabulary, PyObject *pieces) {
     size_t count = (size_t)PyList_Size(pieces), size = 0;
-    if (!unigram_reserve(unigram, count)) return PyErr_NoMemory();
+    if (!vocabulary_reserve(vocabulary, count)) return PyErr_NoMemory();
     for (size_t i = 0; i < count; i++) {
-        PyObject *pair = PyList_GetItem(pieces, (Py_ssize_t)i);
-        PyObject *number = pair ? PyList_GetItem(pair, 1) : NULL;
-        double score = number ? PyFloat_AsDouble(number) : 0;
-        PyObject *string = PyErr_Occurred() ? NULL : PyList_GetItem(pair, 0);
+        PyObject *string = PyList_GetItem(pieces, (Py_ssize_t)i);
+        double score = 0;
+        if (string && !vocabulary->merges) {
+            PyObject *number = PyList_GetItem(string, 1);
+            score = number ? PyFloat_AsDouble(number) : 0;
+            string = PyErr_Occurred() ? NULL : PyList_GetItem(string, 0);
+        }
         const uint8_t *piece = string ? utf8(string, &size) : NULL;
         if (!piece) return false;
-        if (!unigram_add(unigram, piece, size, score)) return PyErr_NoMemory();
+        if (!vocabulary_add(vocabulary, piece, size, score)) return PyErr_NoMemory();
     }
-    for (Py_ssize_t i = 0; i < PyUnicode_GetLength(alphabet); i++) {
-        Py_UCS4 code = PyUnicode_ReadChar(alphabet, i);
-        if (code < ALPHABET_END) unigram->alphabet[code] = true;
+    return true;
+}
+
+static bool fill_alphabet(Vocabulary *vocabulary, PyObject *alphabet, PyObject *foreign) {
+    PyObject *character, *spelled;
+    for (Py_ssize_t at = 0; PyDict_Next(alphabet, &at, &character, &spelled);) {
+        size_t size;
+        const uint8_t *bytes = utf8(spelled, &size);
+        Py_UCS4 code = bytes ? PyUnicode_ReadChar(character, 0) : 0;
+        int is_foreign = PyErr_Occurred() ? -1 : PySequence_Contains(foreign, spelled);
+        if (is_foreign < 0) return false;
+        if (code >= ALPHABET_END || size > 3) continue;
+        vocabulary->alphabet[code] = (Spelling){.size = size & 3, .foreign = is_foreign & 1};
+        memcpy(vocabulary->alphabet[code].bytes, bytes, size);
     }
     return true;
 }
 
 static PyObject *word_counter_new(PyTypeObject *type, PyObject *args, PyObject *Py_UNUSED(keywords)) {
-    int cut_at_newlines;
-    PyObject *pieces, *alphabet;
-    if (!PyArg_ParseTuple(args, "pO!U", &cut_at_newlines, &PyList_Type, &pieces, &alphabet)) return NULL;
+    int cut_at_newlines, merges;
+    PyObject *pieces, *alphabet, *foreign;
+    if (!PyArg_ParseTuple(args, "ppO!O!O", &cut_at_newlines, &merges, &PyList_Type, &pieces, &PyDict_Type, &alphabet,
+                          &foreign))
+        return NULL;
     Counter *self = (Counter *)PyType_GenericAlloc(type, 0);
     if (!self) return NULL;
     self->cut_at_newlines = cut_at_newlines;
-    self->unigram = calloc(1, sizeof(Unigram));
-    if (self->unigram && fill_unigram(self->unigram, pieces, alphabet)) return (PyObject *)self;
+    Vocabulary *vocabulary = self->vocabulary = calloc(1, sizeof(Vocabulary));
+    if (vocabulary) vocabulary->merges = merges;
+    if (vocabulary && fill_pieces(vocabulary, pieces) && fill_alphabet(vocabulary, alphabet, foreign))
+        return (PyObject *)self;
     Py_DECREF(self);
     return PyErr_Occurred() ? NULL : PyErr_NoMemory();
 }
@@ -152,7 +171,7 @@ static PyObject *word_counter_count(PyObject *object, PyObject *args) {
     const uint8_t *text = utf8(argument, &size);
     if (!text) return NULL;
     Tally tally = {.at = text, .end = text + size, .cut_at_newlines = self->cut_at_newlines,
-                   .unigram = self->unigram, .cache = borrow(self)};
+                   .vocabulary = self->vocabulary, .cache = borrow(self)};
     if (!tally.cache) return PyErr_NoMemory();
     bool fine = true;
     while (fine && tally.at < tally.end) {

@@ -10,6 +10,7 @@ static bool follows_solid(const uint8_t *start, const uint8_t *at) {
     while (last > start && at - last < 4 && is_continuation(*last)) last--;
     uint32_t code = next_character(&last, at);
     if (code >= 0x2018 && code <= 0x2027) return true; /* quotation marks and the ellipsis */
+    if (code == 0x3002 || (code >= 0xFF01 && code <= 0xFF1F)) return true; /* the stops of Chinese and Japanese */
     return class_of(code) == LETTER && code < 0xFB00 && code != 0x37A && code != 0xE33 && code != 0xEB3;
 }
 
@@ -39,7 +40,7 @@ static int64_t count_or_ask(void *context, const uint8_t *word, size_t size) {
     Tally *tally = context;
     uint32_t place = size <= LONGEST_CACHED ? table_get(&tally->index, word, size) : ABSENT;
     if (place == ABSENT) {
-        int64_t count = unigram_count(tally->unigram, word, size);
+        int64_t count = (tally->vocabulary->merges ? merges_count : unigram_count)(tally->vocabulary, word, size);
         if (count != DEFERRED) return count;
         if (!tally->questions) tally->questions = malloc(MOST_QUESTIONS * sizeof(Question));
         if (!tally->questions) return NO_MEMORY;

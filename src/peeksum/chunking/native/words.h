@@ -2,7 +2,7 @@
 #ifndef PEEKSUM_WORDS_H
 #define PEEKSUM_WORDS_H
 
-#include "unigram.h"
+#include "vocabulary.h"
 
 #define MOST_QUESTIONS 2048
 
@@ -17,7 +17,7 @@ typedef struct {
 typedef struct {
     const uint8_t *at, *end;
     bool cut_at_newlines;
-    const Unigram *unigram;
+    const Vocabulary *vocabulary;
     Cache *cache;
     int64_t total;
     Question *questions;

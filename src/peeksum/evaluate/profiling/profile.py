@@ -82,7 +82,7 @@ def _engine(name: str, settings: ProfileSettings) -> ModelSettings:
 
 def _card(settings: ProfileSettings) -> tuple[ModelCard, list[str]]:
     model = load_config(overrides={"model.name": settings.model} if settings.model is not None else None).model
-    return choose_card(model.name, model.fallback, weights=not settings.random_weights)
+    return choose_card(model, weights=not settings.random_weights)
 
 
 class _EngineTimer:

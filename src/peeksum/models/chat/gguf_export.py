@@ -7,6 +7,7 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
+from peeksum.errors import PASSING
 from peeksum.hub import checkpoint_files
 
 _log = logging.getLogger(__name__)
@@ -71,7 +72,7 @@ def export(folder: Path, template: str, path: Path, precision: str) -> None:
             )
         if time.monotonic() - spoke > _SECONDS_BETWEEN_LINES:
             spoke = time.monotonic()
-            _log.info("%d of %d tensors...", done + 1, len(plan))
+            _log.info("%d of %d tensors...", done + 1, len(plan), extra=PASSING)
     writer.close()
 
 

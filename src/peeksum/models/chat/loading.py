@@ -15,7 +15,7 @@ from peeksum.models.chat import gguf_export, llamacpp
 from peeksum.models.chat.protocol import USUAL_CONTEXT, Chat
 from peeksum.models.engines.protocol import Resources
 from peeksum.models.engines.table import LAST_RESORT
-from peeksum.models.hardware import resolve_device, usable_cpus
+from peeksum.models.hardware import gpu_lacks, resolve_device, usable_cpus
 from peeksum.models.loading import EngineSettings
 from peeksum.models.profiles import CHAT_MODEL
 from peeksum.models.store import Manifest, model_place, stored_model
@@ -43,14 +43,14 @@ def load_chat(card: ModelCard, settings: ChatSettings, *, reads_all: bool) -> tu
     if settings.engine not in ("auto", LAST_RESORT.name) or (card.kind == "gguf" and settings.engine != "auto"):
         raise ConfigError(f"`model.engine`: {settings.engine} cannot run the chat model {card.name}. Use `auto`.")
     key = (card.revision, wanted, settings.engine, settings.precision, settings.device, settings.threads)
+    device, warnings = ("cpu", []) if card.kind == "gguf" else resolve_device(settings.device)
     with _loading:
         if (chat := _loaded.get(key)) is None:
-            chat = _loaded[key] = _start(card, settings, wanted or USUAL_CONTEXT)
-    is_slow = (
-        chat.engine_name != llamacpp.NAME and settings.engine == "auto" and resolve_device(settings.device) == "cpu"
-    )
-    advice = "Install the extra `chat`" if not find_spec("xllamacpp") else "Pass it as a .gguf file"
-    return chat, [f"{card.name} runs on transformers, which is slow on a CPU. {advice} to speed it up."] * is_slow
+            chat = _loaded[key] = _start(card, settings, device, wanted or USUAL_CONTEXT)
+    if chat.engine_name != llamacpp.NAME and settings.engine == "auto" and device == "cpu":
+        advice = "Install the extra `chat`" if not find_spec("xllamacpp") else "Pass it as a .gguf file"
+        warnings.append(f"{card.name} runs on transformers, which is slow on a CPU. {advice} to speed it up.")
+    return chat, warnings
 
 
 def require_extra(name: str, package: str) -> None:
@@ -69,7 +69,7 @@ def gguf_file(card: ModelCard, precision: str = "auto") -> Path | None:
     precision = "int8" if is_small or precision == "int8" else "int4"
 
     def build(folder: Path) -> Manifest:
-        _log.info("Converting %s for llama.cpp, once...", card.name)
+        _log.info("Converting %s for llama.cpp, once.", card.name)
         (folder / _FILE).parent.mkdir()
         gguf_export.export(card.folder, template, folder / _FILE, precision)
         return {"name": card.name, "precision": precision}
@@ -79,9 +79,8 @@ def gguf_file(card: ModelCard, precision: str = "auto") -> Path | None:
     return place / _FILE
 
 
-def _start(card: ModelCard, settings: ChatSettings, context: int) -> Chat:
+def _start(card: ModelCard, settings: ChatSettings, device: str, context: int) -> Chat:
     threads = settings.threads or usable_cpus()
-    device = "cpu" if card.kind == "gguf" else resolve_device(settings.device)
     if card.kind == "gguf":
         require_extra(card.name, "xllamacpp")
     suits = device == "cpu" and settings.engine == "auto" and find_spec("xllamacpp")
@@ -94,7 +93,8 @@ def _start(card: ModelCard, settings: ChatSettings, context: int) -> Chat:
         raise ConfigError(f"`model.precision`: transformers has no {settings.precision} on {device}. Use `auto`.")
     from peeksum.models.chat.transformers import TransformersChat
 
-    resources = Resources(precisions[0] if settings.precision == "auto" else settings.precision, device, threads)
+    usual = next(one for one in precisions if one not in gpu_lacks(device))
+    resources = Resources(usual if settings.precision == "auto" else settings.precision, device, threads)
     return TransformersChat(card, resources, min(context, card.window))
 
 

@@ -1,4 +1,4 @@
-"""The CTranslate2 engine: the default on a CPU. It runs a converted model, and never imports torch."""
+"""The CTranslate2 engine: for T5 and for beams on a CPU. It runs a converted model, and never imports torch."""
 
 import json
 import os
@@ -56,7 +56,7 @@ class CTranslate2Engine:
             "min_decoding_length": len(start) + decoding.min_new_tokens,
             "max_decoding_length": len(start) + decoding.max_new_tokens,
             "max_input_length": 0,  # otherwise input is cut, silently, at 1,024 tokens
-            "suppress_sequences": [self._spelled(ban) for ban in [*bans, *zip(self._card.never_written)]],
+            "suppress_sequences": [self._spelled(ban) for ban in [*bans, *self._card.never_written]],
             "return_end_token": True,
         }
         running: list[tuple[int, Any]] = []

@@ -27,6 +27,7 @@ class EngineRow:
     hooks: Collection[str]  # the settings that not every engine can follow
     packages: tuple[str, ...] = ()  # that a plain install lacks
     extra: str = ""  # that installs them
+    layout: str = ""  # the version of what the exporter writes. Cached conversions of another are made again
 
     def obstacle(self, family: str, needs: Collection[str]) -> str | None:
         """Why this engine cannot run such a model under these settings, if it cannot."""
@@ -53,7 +54,7 @@ _CTRANSLATE2 = EngineRow(
     module=f"{__package__}.ctranslate2",
     exporter=f"{__package__}.ctranslate2_export",
     precisions={"cpu": ("int8", "float32"), "cuda": ("bfloat16", "float16", "float32", "int8")},
-    auto={"cpu": 1, "cuda": 2},
+    auto={"cpu": 2, "cuda": 2},
     families={"bart", "mt5", "pegasus", "t5"},
     hooks={BEAMS, NO_REPEATS},
 )
@@ -63,7 +64,7 @@ _TRANSFORMERS = EngineRow(
     module=f"{__package__}.transformers",
     exporter=None,
     precisions={"cpu": ("float32", "bfloat16", "float16"), "cuda": ("bfloat16", "float16", "float32")},
-    auto={"cpu": 2, "cuda": 1},
+    auto={"cpu": 3, "cuda": 1},
     families=None,
     hooks={BEAMS, NO_REPEATS, BIAS},
 )
@@ -73,13 +74,17 @@ _ONNXRUNTIME = EngineRow(
     module=f"{__package__}.onnxruntime",
     exporter=f"{__package__}.onnxruntime_export",
     precisions={"cpu": ("int8", "float32")},
-    auto={},
+    auto={"cpu": 1},
     families={"bart", "pegasus"},
     hooks=(),
-    packages=("onnx", "onnxruntime"),
-    extra="onnx",
+    layout="2",
 )
 
-ENGINES = {row.name: row for row in (_CTRANSLATE2, _TRANSFORMERS, _ONNXRUNTIME)}
+ENGINES = {row.name: row for row in (_ONNXRUNTIME, _CTRANSLATE2, _TRANSFORMERS)}
 PORTABLE = _CTRANSLATE2  # the engine of exported folders
 LAST_RESORT = _TRANSFORMERS  # when no conversion matches its checkpoint
+
+
+def in_order(device: str) -> list[EngineRow]:
+    """The engines that `engine: auto` tries on a kind of device."""
+    return sorted((row for row in ENGINES.values() if device in row.auto), key=lambda row: row.auto[device])

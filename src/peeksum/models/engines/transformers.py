@@ -50,12 +50,15 @@ class TransformersEngine:
         self._card = card
         self._rows = resources.batch_size or (8 if device == "cpu" else 128)
         self.model = _load(card, getattr(torch, precision)).to(device).eval()
+        # BigBird gives up sparse attention for good at its first short input, and its blocks depend on the padding.
+        self._attention = self.model.config.attention_type if card.family == "bigbird_pegasus" else None
+        self._rows = 1 if self._attention else self._rows
         self.model.generation_config = transformers.GenerationConfig(
             decoder_start_token_id=card.decoder_start, eos_token_id=card.end, pad_token_id=card.pad
         )
 
     def generate(self, sources: Sequence[Sequence[int]], decoding: Decoding, stop: Stop | None = None) -> list[Tokens]:
-        bans = [*decoding.suppress, *((token,) for token in self._card.never_written)]
+        bans = [*decoding.suppress, *self._card.never_written]
         steering = SequenceBias([*decoding.bias, *((ban, -torch.inf) for ban in bans)], self._card.end)
         outputs: dict[int, Tokens] = {}
         waiting = length_buckets([len(source) for source in sources], self._rows, self._rows * 512)
@@ -107,6 +110,8 @@ class TransformersEngine:
 
     def _inputs(self, sources: Sequence[Sequence[int]]) -> dict[str, torch.Tensor]:
         self._heed_fork()
+        if self._attention:
+            self.model.get_encoder().set_attention_type(self._attention)
         width = max(map(len, sources))
         ids = [[*source, *[self._card.pad] * (width - len(source))] for source in sources]
         mask = [[1] * len(source) + [0] * (width - len(source)) for source in sources]

@@ -1,23 +1,23 @@
-"""The same pipeline on Ray Data: a class for `Dataset.map_batches`, and the runner behind `--ray`."""
+"""The same pipeline on Ray: a class for `Dataset.map_batches`, and the runner behind `--ray`."""
 
 import json
 import logging
 import math
 import os
 import socket
+from collections import deque
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict
 from itertools import chain
 from pathlib import Path
 from typing import Any
-from unittest import mock
 
 import pyarrow
 
 from peeksum.errors import ConfigError, InputError, ModelError, PeeksumError, first_line
 from peeksum.hub import is_offline
-from peeksum.reading import Block, Columns, Document, Unreadable, from_text
+from peeksum.reading import Columns, Document, Unreadable, from_text
 from peeksum.results.summary import Row
 from peeksum.summarize.batch.rows import Detail, local_rows
 from peeksum.summarize.config import ConfigSource, load_config
@@ -29,6 +29,12 @@ _DOCUMENTS_PER_TASK = 8
 _CHARACTERS_PER_TASK = 200_000
 _CPUS_PER_MODEL = 2
 _CONNECT_SECONDS = 10
+_START_SECONDS = 600
+_TASKS_AHEAD = 4  # for each actor: all of the input that is held at once
+_ATTEMPTS = 3  # after the first, so that a document which kills every worker ends the run
+# Even with the dashboard and usage statistics off, a new Ray asks the cloud providers' metadata addresses where it
+# is running, and has no setting against it. With a proxy that has no host, those requests fail before they are sent.
+_NO_PLAIN_HTTP = {"http_proxy": "http://", "no_proxy": "", "NO_PROXY": ""}
 
 
 class Summarizer:
@@ -68,23 +74,32 @@ def rows_on_ray(
     if first is None:
         return
     with _connected(address) as ray:
-        # Ray Data cannot draw on a generator. Its object store takes the blocks one by one, and spills to disk.
-        references = [ray.put(block) for block in chain([first], blocks)]
-        cpus, gpus, actors = _allotment(config, [node["Resources"] for node in ray.nodes() if node["Alive"]])
-        dataset = ray.data.from_arrow_refs(references).map_batches(
-            _Worker,
-            fn_constructor_args=(config.model_dump(mode="json"), asdict(detail)),
-            batch_format="pyarrow",
-            batch_size=None,
-            compute=ray.data.ActorPoolStrategy(size=min(actors, len(references))),
-            num_cpus=cpus,
-            num_gpus=gpus,
-        )
-        for table in dataset.iter_batches(batch_size=None, batch_format="pyarrow", prefetch_batches=0):
-            for row in map(json.loads, table["json"].to_pylist()):
-                if "fatal" in row:
-                    raise ModelError(row["fatal"])
-                yield row
+        cpus, gpus, most = _allotment(config, [node["Resources"] for node in ray.nodes() if node["Alive"]])
+        actor = ray.remote(num_cpus=cpus, num_gpus=gpus, max_restarts=-1, max_task_retries=_ATTEMPTS)(_Worker)
+        free_after: dict[Any, Any] = {}  # each actor, under the last thing that it was asked
+        asked: deque[Any] = deque()
+        for block in chain([first], blocks):
+            if len(free_after) < most:
+                worker = actor.remote(config.model_dump(mode="json"), asdict(detail))
+                free_after[worker.start.remote()] = worker
+            while not (done := ray.wait(list(free_after), timeout=_START_SECONDS)[0]):
+                if not asked:
+                    raise PeeksumError(
+                        f"--ray: no worker has found {cpus} free CPUs and {gpus} GPUs. See `ray status`."
+                    )
+            worker = free_after.pop(done[0])
+            asked.append(worker.summarize.remote(block))
+            free_after[asked[-1]] = worker
+            while asked and (len(asked) > _TASKS_AHEAD * most or ray.wait([asked[0]], timeout=0)[0]):
+                yield from _rows(ray.get(asked.popleft()))
+        while asked:
+            yield from _rows(ray.get(asked.popleft()))
+
+
+def _rows(answer: list[Row] | str) -> list[Row]:
+    if isinstance(answer, str):
+        raise ModelError(answer)
+    return answer
 
 
 class _Worker:
@@ -92,31 +107,38 @@ class _Worker:
         self._config, self._detail = config, Detail(**detail)
         self._pipeline: Pipeline | None = None
 
-    def __call__(self, batch: pyarrow.Table) -> pyarrow.Table:
+    def start(self) -> None:
+        """Returns once the actor has a place, so that no work waits behind one that has none."""
+
+    def summarize(self, documents: list[Document | Unreadable]) -> list[Row] | str:
         try:
             self._pipeline = self._pipeline or _actor_pipeline(self._config, {})
-            rows = list(local_rows(self._pipeline, map(_decode, batch["json"].to_pylist()), self._detail))
+            return list(local_rows(self._pipeline, documents, self._detail))
         except PeeksumError as error:  # raised, it would reach the user inside pages of traceback
-            rows = [{"fatal": str(error)}]
-        return _table(rows)
+            return str(error)
 
 
 def _actor_pipeline(source: ConfigSource, overrides: Mapping[str, Any]) -> Pipeline:
-    """Left alone, every actor would start a thread for each CPU of its machine."""
+    """Left alone, every actor would take all the CPUs of its machine, and a GPU that it has not reserved."""
     import ray
 
     config = load_config(source, overrides)
-    if config.model.threads is None and ray.is_initialized() and ray.get_runtime_context().get_actor_id():
-        threads = max(1, int(ray.get_runtime_context().get_assigned_resources().get("CPU", 1)))
-        config = config.model_copy(update={"model": config.model.model_copy(update={"threads": threads})})
+    if ray.is_initialized() and ray.get_runtime_context().get_actor_id():
+        own, model = ray.get_runtime_context().get_assigned_resources(), config.model
+        limits = {
+            "threads": model.threads or max(1, int(own.get("CPU", 1))),
+            "device": model.device.partition(":")[0] if own.get("GPU") else model.device.replace("auto", "cpu"),
+        }
+        config = config.model_copy(update={"model": model.model_copy(update=limits)})
     return Pipeline(config)
 
 
 def _allotment(config: PipelineConfig, nodes: Sequence[Mapping[str, float]]) -> tuple[int, int, int]:
     """The CPUs and GPUs of one actor, and how many such actors fit."""
-    has_model = config.passages.method != "none"
-    gpus = int(has_model and config.model.device.startswith("cuda"))
-    if gpus and not any(node.get("GPU") for node in nodes):
+    has_model = config.passages.method != "none" and not config.model.server
+    has_gpu = any(node.get("GPU") for node in nodes)
+    gpus = int(has_model and (has_gpu if config.model.device == "auto" else config.model.device != "cpu"))
+    if gpus and not has_gpu:
         raise ConfigError("`model.device`: no node of the Ray cluster has a GPU. Set it to cpu.")
     largest = max(1, *(int(node.get("CPU", 0)) for node in nodes))
     cpus = min(config.model.threads or (_CPUS_PER_MODEL if has_model else 1), largest)
@@ -127,7 +149,7 @@ def _allotment(config: PipelineConfig, nodes: Sequence[Mapping[str, float]]) -> 
 @contextmanager
 def _connected(address: str) -> Iterator[Any]:
     os.environ["RAY_USAGE_STATS_ENABLED"] = "0"
-    os.environ.setdefault("RAY_BACKEND_LOG_LEVEL", "fatal")  # Ray Data's normal use of actors is logged as an error
+    os.environ.setdefault("RAY_BACKEND_LOG_LEVEL", "fatal")
     if address == "local":
         # Despite its name this works everywhere: Ray uses loopback, and does not look for a route to the internet.
         os.environ["RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER"] = "0"
@@ -135,34 +157,25 @@ def _connected(address: str) -> Iterator[Any]:
         _check_address(address)
     try:
         import ray
-        import ray.data.exceptions
     except ImportError as error:
         fix = "In a checkout of peeksum, run `pip install '.[ray]'`."
-        raise ConfigError(f"--ray: Ray Data is not installed ({first_line(error)}). {fix}") from error
+        raise ConfigError(f"--ray: Ray is not installed ({first_line(error)}). {fix}") from error
+    hidden = _NO_PLAIN_HTTP if address == "local" else {}
+    for_workers = {name: os.environ.get(name, os.environ.get(name.swapcase(), "")) for name in hidden}
+    for_workers |= {"HF_HUB_OFFLINE": "1"} if is_offline() else {}
     try:
-        # Even with the dashboard and usage statistics off, Ray's API server asks the cloud providers' metadata
-        # addresses where it is running. No setting stops that, and nothing here needs the server.
-        with mock.patch.object(ray._private.node.Node, "start_api_server"), _hushed():
+        with _environment(hidden), _hushed():
             ray.init(
                 address,
                 include_dashboard=False,
                 log_to_driver=False,
                 logging_level=logging.CRITICAL,
-                runtime_env={"env_vars": {"HF_HUB_OFFLINE": "1"}} if is_offline() and address != "local" else None,
+                runtime_env={"env_vars": for_workers} if for_workers else None,
             )
     except (ConnectionError, RuntimeError, ValueError) as error:
         raise ConfigError(f"--ray {address}: cannot connect ({first_line(error)}). Check `ray status`.") from error
-    context = ray.data.DataContext.get_current()
-    context.execution_options.preserve_order = True
-    context.enable_progress_bars = context.print_on_execution_start = False
-    logging.getLogger("ray.data").setLevel(logging.CRITICAL)
     try:
         yield ray
-    except ray.data.exceptions.ExecutionTimeoutError as error:  # ends the retries, if a document kills every worker
-        raise PeeksumError(
-            "--ray: no result has come for a long time. Check the workers' memory and the free CPUs, "
-            "or raise RAY_DATA_EXECUTION_NO_PROGRESS_TIMEOUT_S. With -o, running again resumes."
-        ) from error
     except ray.exceptions.RayError as error:
         raise PeeksumError(
             f"--ray: the run stopped ({first_line(getattr(error, 'cause', None) or error)}). "
@@ -170,6 +183,18 @@ def _connected(address: str) -> Iterator[Any]:
         ) from error
     finally:
         ray.shutdown()
+
+
+@contextmanager
+def _environment(values: Mapping[str, str]) -> Iterator[None]:
+    before = {name: os.environ[name] for name in values if name in os.environ}
+    os.environ.update(values)
+    try:
+        yield
+    finally:
+        for name in values:
+            os.environ.pop(name, None)
+        os.environ.update(before)
 
 
 @contextmanager
@@ -189,7 +214,7 @@ def _check_address(address: str) -> None:
     """Ray itself tries a dead address for minutes."""
     host, _, port = address.rpartition(":")
     if "://" in address or not (host and port.isdecimal()):
-        raise ConfigError(f"--ray {address}: Ray Data runs on a node of the cluster. Give HOST:PORT, or auto.")
+        raise ConfigError(f"--ray {address}: peeksum runs on a node of the cluster. Give HOST:PORT, or auto.")
     try:
         socket.create_connection((host.strip("[]"), int(port)), _CONNECT_SECONDS).close()
     except (OSError, OverflowError) as error:
@@ -198,29 +223,16 @@ def _check_address(address: str) -> None:
         ) from error
 
 
-def _blocks(documents: Iterable[Document | Unreadable]) -> Iterator[pyarrow.Table]:
-    some: list[dict[str, Any]] = []
+def _blocks(documents: Iterable[Document | Unreadable]) -> Iterator[list[Document | Unreadable]]:
+    some: list[Document | Unreadable] = []
     for document in documents:
-        some.append(asdict(document))
-        if len(some) == _DOCUMENTS_PER_TASK or sum(len(one.get("text", "")) for one in some) >= _CHARACTERS_PER_TASK:
-            yield _table(some)
+        some.append(document)
+        size = sum(len(one.text) for one in some if isinstance(one, Document))
+        if len(some) == _DOCUMENTS_PER_TASK or size >= _CHARACTERS_PER_TASK:
+            yield some
             some = []
     if some:
-        yield _table(some)
-
-
-def _table(values: Sequence[Mapping[str, Any]]) -> pyarrow.Table:
-    return pyarrow.table({"json": [json.dumps(value) for value in values]})
-
-
-def _decode(line: str) -> Document | Unreadable:
-    values = json.loads(line)
-    if "error" in values:
-        return Unreadable(**values)
-    values["blocks"] = tuple(Block(**block) for block in values["blocks"])
-    values["pages"], values["warnings"] = tuple(map(tuple, values["pages"])), tuple(values["warnings"])
-    values["times"] = tuple(map(tuple, values["times"]))
-    return Document(**values)
+        yield some
 
 
 def _column(table: pyarrow.Table, name: str) -> list[Any] | None:

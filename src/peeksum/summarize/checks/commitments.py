@@ -10,6 +10,7 @@ _SETTLED = re.compile(
     r"\b(?:decided|agreed|resolved|approved|adopted|settled on|chose|decision (?:was|is) (?:made|to))\b"
 )
 _ASSENT = re.compile(r"^(?:Agreed|I agree|Yes|Sure|Fine|Done|Sounds good|Good idea|That['’]s (?:fine|good|right))\b")
+_TAKING_ON = re.compile(rf"{_ASSENT.pattern}|Okay|Will do|I(?:['’]ll| will| can) (?:do|take|handle) (?:that|it|this)")
 _ATTENDING = re.compile(r"\b(?:attend(?:ed|ees|ing|ance)|participants|(?:were|was) present)\b", re.IGNORECASE)
 _REACH = 3  # sentences on each side of the evidence, in which a name or an agreement may stand
 
@@ -29,6 +30,11 @@ def fault(claim: Claim, context: Context) -> str | None:
             return f"credits {speaker}, who has no part in it"
     if context.language.code != "en":
         return None
+    if grounds and (owner := re.match(rf"(?:The )?({named.pattern}) (?:will|is to|agreed to) ", claim.text)):
+        task, *reply = sentences[grounds[0] : grounds[0] + 2]
+        accepts = any(one.speaker == owner[1] and _TAKING_ON.match(one.body) for one in reply)
+        if not (accepts or _involves(task, owner[1]) or re.search(r"\byou\b", task.body, re.IGNORECASE)):
+            return f"gives {owner[1]} a task that another spoke of"
     if _ATTENDING.search(claim.text) and not _ATTENDING.search(claim.evidence.text):
         names = set(re.findall(r"(?<=[\w,] )[A-Z][a-z]+", claim.text)) - set(" ".join(speakers).split())
         if names:

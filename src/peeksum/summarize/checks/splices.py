@@ -2,6 +2,7 @@
 
 import re
 
+from peeksum.language.signals import FIGURE
 from peeksum.summarize.checks.alignment import Alignment, Gap
 from peeksum.summarize.checks.protocol import Claim, Context
 
@@ -95,6 +96,8 @@ def _loss(gap: Gap, written: str, strict: bool) -> str | None:
         return "leaves out who says so, or how surely"
     if has_figure and not gap.before and _OPENING_SCOPE.match(dropped):
         return "leaves out its scope"
+    if not gap.before and lost(FIGURE, dropped):
+        return "leaves out the figure that the sentence is about"
     is_aside = gap.dropped[:1] in ",(—–" or gap.dropped.startswith(("and ", "or ", "which ", "who "))
     if gap.before and gap.after and not is_aside and len(gap.dropped.split()) > 3 and _CLAUSE.search(gap.dropped):
         return "joins parts of two clauses"

@@ -11,6 +11,7 @@ from statistics import fmean
 from peeksum import format1
 from peeksum.chunking.counter import TokenCounter
 from peeksum.chunking.tokenizer import ModelTokenizer
+from peeksum.chunking.words import word_counter
 from peeksum.errors import ConfigError
 from peeksum.models.card import ModelCard
 from peeksum.models.engines.protocol import Decoding, Tokens
@@ -42,7 +43,7 @@ class Seq2SeqWriter:
         if (asked := max(settings.max_new_tokens or 0, settings.min_new_tokens)) > longest:
             raise ConfigError(f"`generate`: {card.name} cannot write {asked} new tokens. Ask for {longest} or fewer.")
         self._tokenizer = ModelTokenizer.load(card.folder)
-        self.counter = TokenCounter.from_tokenizer(self._tokenizer)
+        self.counter = TokenCounter(word_counter(self._tokenizer, bulk=config.passages.method != "select"))
         prompt = card.prompt if settings.prompt is None else settings.prompt
         self._prompt = prompt if "{text}" in prompt else prompt + " " * (prompt.strip() == prompt != "") + "{text}"
         if (most := self._room(self._prompt.replace("{text}", ""))) < 16:
@@ -71,7 +72,7 @@ class Seq2SeqWriter:
         )
         self.engine_name, self.batch_rows = self.engine.name, 32 if self.engine.device == "cpu" else 256
         self._cache = PassageCache() if config.cache else None
-        self._format1_revision = card.format1_revision
+        self._format1_revision, self._is_auto = card.format1_revision, config.model.engine == "auto"
         self._costs = Costs(self.engine, self._tokenizer, most) if config.deadline else None
 
     def max_passage_tokens(self, task: Task) -> int:
@@ -152,11 +153,12 @@ class Seq2SeqWriter:
 
     def _keys(self, source: Tokens, decoding: Decoding) -> tuple[str, str]:
         """A passage's key in the cache, and the one that release 0.1.0 gave it. Defaults are left out."""
-        engine = (self.engine.name, self.engine.precision, self.engine.device)
-        chosen = {name: value for name, value in vars(decoding).items() if value != getattr(Decoding, name)}
+        name, *rest = self.engine.name, self.engine.precision, self.engine.device
+        chosen = {key: value for key, value in vars(decoding).items() if value != getattr(Decoding, key)}
+        earlier = (self._format1_revision, format1.engine(name) if self._is_auto else name, *rest)
         return (
-            digest(KEY_VERSION, self._card.revision, engine, source, chosen, self._stop_after),
-            format1.passage_key((self._format1_revision, *engine), source, decoding, self._stop_after),
+            digest(KEY_VERSION, self._card.revision, (name, *rest), source, chosen, self._stop_after),
+            format1.passage_key(earlier, source, decoding, self._stop_after),
         )
 
     def _steered(self, request: Request) -> Decoding:

@@ -22,7 +22,7 @@ WRITERS: dict[str, Callable[[ModelCard, PipelineConfig], Writer]] = {
 
 def load_writer(config: PipelineConfig) -> Writer:
     """Fetch and load the pipeline's model."""
-    card, substitution = choose_card(config.model.name, config.model.fallback, server=config.model.server)
+    card, substitution = choose_card(config.model)
     profile = PROFILES.get(config.model.profile, card.profile)
     if profile.composes != card.profile.composes:
         raise ConfigError(f"`model.profile`: {profile.name} does not suit {card.name}. Use `auto`.")
