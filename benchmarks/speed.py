@@ -108,7 +108,7 @@ def release() -> None:
         subprocess.run(
             [sys.executable, "-m", "pip", "install", "-q", "--no-deps", "-t", folder / "old", folder], check=True
         )
-        chosen, settings = unseen_papers(name, 12)
+        chosen, settings = unseen_papers(name, 20)
         pipeline = Pipeline.from_config("select", settings)
         pipeline(chosen[0].document, 60)
         command = [sys.executable, "-c", RELEASED, SHARED / "data", folder, BART]

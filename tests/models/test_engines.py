@@ -165,7 +165,7 @@ def test_guesses_from_the_source_change_nothing_that_is_written(tiny_bart, monke
 
 def test_a_guess_follows_the_longest_match_and_needs_two_tokens():
     source = [1, 2, 9, 3, 1, 2, 4, 5, 6, 7, 8]
-    assert [_guess(source, row) for row in ([], [2], [1, 2], [3, 1, 2])] == [[], [], [9, 3], [4, 5, 6, 7]]
+    assert [_guess(source, row) for row in ([], [2], [1, 2], [3, 1, 2])] == [[], [], [9, 3, 1, 2, 4, 5], [4, 5, 6, 7]]
 
 
 @pytest.mark.parametrize(

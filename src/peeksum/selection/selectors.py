@@ -67,7 +67,8 @@ def by_salience(
     scores = focus * gain / lengths
     for index, (before, after) in enumerate(pairwise(sentences)):
         # How things were is told for the sake of what changed, so the change is worth at least as much.
-        if before.paragraph == after.paragraph and before.language.is_baseline(before.body) and scores[index + 1]:
+        is_baseline = not before.speaker and before.language.is_baseline(before.body)
+        if is_baseline and before.paragraph == after.paragraph and scores[index + 1]:
             focus[index + 1] *= max(1, _CHANGE * scores[index] / scores[index + 1])
             focus[index] /= _CHANGE
     return Relevance(terms, focus * gain / lengths, worth, decay, focus)

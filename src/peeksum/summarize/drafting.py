@@ -29,6 +29,7 @@ Work = Generator[list[Request], list[Written], T]
 
 _ROUNDS = 3
 _SURPLUS = 1.15  # words asked of the model for each word wanted, since the merge drops some
+_STAND_INS = 0.15  # of the budget, which source sentences may fill in place of failed ones before more is read
 _WORDS_PER_TOKEN = 0.75
 _BANNED_DISCOUNT = 0.6  # the model has to write around a ban, so such a sentence yields less
 
@@ -103,6 +104,7 @@ class Drafter:
                 own = [one for one in candidates if one.generated]
                 merged = merge.choose(prepared, own, self._config.merge.method, fill=False) if own else []
                 filled = budget.size(one for one in merged if one.generated) / budget.target
+                filled += min(budget.size(one for one in candidates if not one.generated) / budget.target, _STAND_INS)
             if filled >= merge.LONG_ENOUGH or self.cut_by_deadline:
                 break
             missing = budget.words * (1.1 - filled)

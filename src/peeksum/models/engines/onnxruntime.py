@@ -89,7 +89,8 @@ class OnnxEngine:
             return held
 
         while going:
-            guesses = {at: _guess(sources[at], rows[at])[: decoding.max_new_tokens - len(rows[at]) - 1] for at in going}
+            room = {at: decoding.max_new_tokens - len(rows[at]) - 1 for at in going}
+            guesses = {at: _guess(sources[at], [*card.forced_start, *rows[at]])[: room[at]] for at in going}
             fed = [[*(rows[at][-1:] or start), *guesses[at]] if at in going else [] for at in seated]
             first = state["unseen"].shape[1]
             for seat, (index, logits) in enumerate(zip(seated, self._step(state, fed), strict=True)):
@@ -150,6 +151,7 @@ def _guess(source: Sequence[int], row: Sequence[int]) -> Sequence[int]:
             size = 1
             while size < min(len(row), end + 1) and source[end - size] == row[-1 - size]:
                 size += 1
+            size += 2 * (size == len(row) == end + 1)  # a copy that began at the beginning tends to go on
             if size > matched:
                 matched, after = size, end + 1
     return source[after : after + min(2 * max(matched - 1, 0), _LONGEST_GUESS)]
