@@ -72,7 +72,7 @@ def test_set_reads_yaml_values_but_keeps_a_prompt_whole():
         ("- a", "key: value"),
         ("format: 2", "newer"),
         ("a: &a [*a]", "contains itself"),
-        ("a: " + "[" * 5000 + "]" * 5000, "nested too deeply"),
+        ("a: " + "[" * 500 + "]" * 500, "nested too deeply"),
         ("a0: &a0 [x]\n" + "".join(f"a{n + 1}: &a{n + 1} [{f'*a{n},' * 9}]\n" for n in range(12)), "too many values"),
     ],
     ids=lambda value: value[:30],

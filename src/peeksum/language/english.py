@@ -5,7 +5,18 @@ import re
 from peeksum.language.abbreviations import ENGLISH_ABBREVIATIONS
 from peeksum.language.cues import ENGLISH_CUES
 from peeksum.language.language import CLOSERS, Language
-from peeksum.language.signals import BACK_CHANNEL, BASELINE, CAPTION, FIGURE, FINDING, SIGNPOST, STATE_OF_AFFAIRS
+from peeksum.language.signals import (
+    BACK_CHANNEL,
+    BASELINE,
+    CAPTION,
+    CHAIRING,
+    FIGURE,
+    FINDING,
+    PROCEDURE,
+    SIGNPOST,
+    STATE_OF_AFFAIRS,
+    VAGUE,
+)
 from peeksum.language.words import IDEOGRAPH, WORD, capitalized, count_words
 
 _STOP_WORDS = """a about above after again all also am an and any are as at be because been before being below between
@@ -85,6 +96,7 @@ _LEANING = re.compile(
 _POINTING = re.compile(
     r"^(?:(?!\b(?:and|but|that|which|when|if)\b)[^,;:]){1,90}?"
     r"\b(?:these |this (?:kind|type|sort) |(?:of|do|does|did|doing) (?:this|so)(?: is | was |[,.]))"
+    r"|^(?:In|Since|By|From|Until|After) (?:\w+ )?\d{4}, (?:these|they|their|he|she)\b|^Despite (?:all )?(?:this|that),"
     r"|^(?:All|Now|As|If|When|While|Since|Although|After|Before|Once|In|On|At|To|For|With)(?: of)?"
     r" (?:they|their|them|he|his|him|she|her|this (?:is|was))\b"
 )
@@ -126,12 +138,13 @@ class English(Language):
             and not _CUT_OFF.search(text[-16:])
             and not _DEBRIS.search(text)
             and not _is_title(text)
-            and not (SIGNPOST.match(text) or CAPTION.match(text))
+            and not (SIGNPOST.match(text) or CAPTION.match(text) or CHAIRING.search(text))
         )
 
     def interest(self, text: str) -> float:
         finding, figure, present = (bool(pattern.search(text)) for pattern in (FINDING, FIGURE, STATE_OF_AFFAIRS))
-        return 1 + 0.08 * finding + 0.05 * figure + 0.03 * present - 0.08 * (count_words(text) < 10)
+        is_thin = count_words(text) < 10 or bool(VAGUE.search(text) or (PROCEDURE.match(text) and not finding))
+        return 1 + 0.08 * finding + 0.05 * figure + 0.03 * present - 0.08 * is_thin
 
     def is_baseline(self, text: str) -> bool:
         return bool(BASELINE.match(text))

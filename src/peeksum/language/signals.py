@@ -26,6 +26,21 @@ SIGNPOST = re.compile(
     rf"(?:(?:Now|Next|First|Finally|Lastly|So|And|With that|Before [^,]{{1,40}}),? )*(?:{'|'.join(_SIGNPOSTS)})",
     re.IGNORECASE,
 )
+CHAIRING = re.compile(
+    r"\b(?:ha(?:s|ve) the floor|(?:give|yield|pass) the floor|point of order|(?:your|our|the member['’]s) time is up"
+    r"|(?:questions?|answers?) (?:\w+ ){0,7}(?:brief|short)\b|allowed to (?:present|speak|ask)|on mute|your microphone)"
+)
+# What was done, or that something more could be said, and not what came of it.
+PROCEDURE = re.compile(
+    r"(?:\w+, )?We (?:\w+ )?(?:applied|repeated|used|analy[sz]ed|compared|calculated|computed|performed|determined"
+    r"|examined|tested|measured)\b"
+)
+# "This" or "that" standing for something said earlier.
+VAGUE = re.compile(
+    r"\b(?:(?:on|about|with|at|for|all|do|doing|from|of) (?:this|that)(?=[,.—]| (?:is|was|and|but|in|as)\b)"
+    r"|that this (?:is|was)|as I (?:said|mentioned)|as I['’]ve said|by the way)",
+    re.IGNORECASE,
+)
 CAPTION = re.compile(r"\([a-h]\) |(?:error|scale) bars?\b", re.IGNORECASE)
 FINDING = re.compile(
     r"\b(?:found|finds?|findings?|show(?:s|ed) that|reveal(?:s|ed)|conclud\w+|demonstrated?|significantly"

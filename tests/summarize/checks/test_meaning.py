@@ -22,6 +22,16 @@ def nli(hub_model):
     ("source", "written", "reason"),
     [
         ("All routes stay open this winter except the coast road.", "All routes stay open this winter.", "exception"),
+        (
+            "A steady rise in the fund due to more traffic supported new roads.",
+            "A steady rise in the fund due to more traffic.",
+            "its verb",
+        ),
+        (
+            "Only 3% of ships now pass the guards, who are stopping most of the tankers.",
+            "The guards are stopping most of the tankers.",
+            "the figure",
+        ),
         ("The plant will close in June if the loan is refused.", "The plant will close in June.", "condition"),
         ("The new drug may reduce the risk of stroke.", "The new drug reduce the risk of stroke.", "hedge"),
         ("The union claims that the firm hid its losses.", "The firm hid its losses.", "who says"),

@@ -33,6 +33,10 @@ _OPENING_SCOPE = re.compile(
     r"(?!(?:addition|fact|contrast|general|particular|example|instance|this|summary|total|turn|order)\b)"
 )
 _CLAUSE = re.compile(r"\b(?:that|but|while|whereas|although|because|when|after|is|was|are|were|has|have|had|will)\b")
+_GOES_ON = re.compile(
+    r"(?:is|are|was|were|has|have|had|will|would|can|could|may|might"
+    r"|\w{3,}ed(?! (?:by|in|to|on|with|from|for|as|at|under|during|through|between|using)\b)) "
+)
 _PRONOUNS = frozenset({"he", "she", "it", "they", "his", "her", "its", "their", "we", "our", "this", "these", "i"})
 
 
@@ -98,6 +102,8 @@ def _loss(gap: Gap, written: str, strict: bool) -> str | None:
         return "leaves out its scope"
     if not gap.before and lost(FIGURE, dropped):
         return "leaves out the figure that the sentence is about"
+    if gap.before and not gap.after and _GOES_ON.match(gap.dropped):
+        return "stops before its verb"
     is_aside = gap.dropped[:1] in ",(—–" or gap.dropped.startswith(("and ", "or ", "which ", "who "))
     if gap.before and gap.after and not is_aside and len(gap.dropped.split()) > 3 and _CLAUSE.search(gap.dropped):
         return "joins parts of two clauses"
