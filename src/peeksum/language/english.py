@@ -27,7 +27,7 @@ they this those through to too under until up us ve very was we were what when w
 would you your"""
 _ASKING = """summarize summarise summary describe explain discuss discussion think thought say talk regarding concerning
 tell give list mention happen happened many much didn doesn whose please main key overview document text author opinion
-view comment remain questions anything something kind type"""
+view comment remain questions anything something kind type done going"""
 _CUT_OFF = re.compile(
     rf"(?:\.\s?\.\s?\.|…|\b(?:and|or|but|the|an|because|than|e\.g|i\.e|vs|Mrs?|Dr|Fig|et)\.)"
     rf"[{CLOSERS}]*$"

@@ -32,6 +32,11 @@ def nli(hub_model):
             "The guards are stopping most of the tankers.",
             "the figure",
         ),
+        (
+            "He said that the plant will close, and that is simply untrue.",
+            "He said that the plant will close.",
+            "denial",
+        ),
         ("The plant will close in June if the loan is refused.", "The plant will close in June.", "condition"),
         ("The new drug may reduce the risk of stroke.", "The new drug reduce the risk of stroke.", "hedge"),
         ("The union claims that the firm hid its losses.", "The firm hid its losses.", "who says"),

@@ -111,6 +111,7 @@ def test_orders_in_the_document_change_nothing(served, report):
         ("The group agreed to raise the mooring fees by ten per cent.", "proposal as a decision"),
         ("The Treasurer will place the mud on the marsh.", "credits Treasurer"),
         ("The Chair will place the mud on the marsh.", "a task that another spoke of"),
+        ("The mud could be placed on the low part of the marsh by next week.", "that nobody gave"),
         ("The meeting about the fees was attended by the Minister.", "only mentioned"),
     ],
 )

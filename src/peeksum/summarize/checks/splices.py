@@ -37,6 +37,7 @@ _GOES_ON = re.compile(
     r"(?:is|are|was|were|has|have|had|will|would|can|could|may|might"
     r"|\w{3,}ed(?! (?:by|in|to|on|with|from|for|as|at|under|during|through|between|using)\b)) "
 )
+_DENIAL = re.compile(r"\b(?:is|was|['’]s) (?:\w+ )?(?:incorrect|wrong|false|untrue|not (?:true|correct|so|the case))\b")
 _PRONOUNS = frozenset({"he", "she", "it", "they", "his", "her", "its", "their", "we", "our", "this", "these", "i"})
 
 
@@ -83,6 +84,8 @@ def _loss(gap: Gap, written: str, strict: bool) -> str | None:
         return bool(pattern.search(text)) and not pattern.search(written)
 
     is_frame = not gap.before and bool(re.search(r"(?:that|whether|according to .*|, )$|^according to", dropped))
+    if not gap.after and _DENIAL.search(gap.dropped) and not _DENIAL.search(written):
+        return "leaves out a denial"
     if lost(_EXCEPTION, dropped):
         return "leaves out an exception"
     if lost(_CONDITION, dropped):
