@@ -64,6 +64,7 @@ def test_the_prompt_fits_the_real_context_even_if_the_server_hides_it(served, re
         f"Here is a summary of the text:\n\n**Summary:**\n- {GOOD}\nLet me know if you need more.",
         (f"{GOOD} The harbour has silted up and the", "length"),
         (f"{GOOD} The harbour has silted up by 3.", None),
+        f"Findings: {GOOD}",
         f"{GOOD} " * 30,
         f"{GOOD} The moon landing cost 25 billion dollars. It was worth it.",
     ],
