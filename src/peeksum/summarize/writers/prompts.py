@@ -18,7 +18,8 @@ _REASONING = re.compile(r"^.*</think(?:ing)?>|<think(?:ing)?>.*$", re.DOTALL)
 _MARK = re.compile(r"^\s*(?:[-*•]|\d{1,2}[.)])\s+|\*\*|__")
 _PREAMBLE = re.compile(
     r"^(?:(?:Sure|Certainly|Of course|Okay)[,!.]\s*)?"
-    r"(?:(?:Here(?: is|['’]s| are)|Below is|The following is)\b[^:.]{0,100}[:.]|(?:Summary|Answer|Overview|Subject|Findings|Conclusions?):)?\s*"
+    r"(?:(?:Here(?: is|['’]s| are)|Below is|The following is)\b[^:.]{0,100}[:.]"
+    r"|(?:Summary|Answer|Overview|Subject|Findings|Conclusions?):)?\s*"
 )
 _ASIDE = re.compile(
     r"^(?:#|\(?\d+ words|\(?Word count|Note:|Let me know|I hope|As an AI|I (?:cannot|can['’]t|am unable)|I['’]m sorry)"
