@@ -4,6 +4,7 @@ import pytest
 
 from peeksum import Pipeline, read
 from peeksum.language import ENGLISH
+from peeksum.language.cues import ENGLISH_CUES
 from peeksum.reading import from_text
 from peeksum.selection.prose import read_sentences
 from peeksum.selection.selectors import by_scorer
@@ -70,12 +71,15 @@ def test_the_reranker_tells_an_answer_from_the_same_words(hub_model):
     name = "cross-encoder/ms-marco-MiniLM-L6-v2"
     hub_model(name)
     text = (
-        "Visitors often ask how tall the lighthouse is, and the guides enjoy the guessing. "
+        "A tall story is told about the lighthouse. "
         "The weather was poor all through the summer. The lighthouse rises 41 metres above the rocks. "
         "A ferry calls at the island twice a week."
     )
-    summary = Pipeline.from_config("extract", {"select.reranker": name})(text, 10, "How tall is the lighthouse?")
-    assert "41 metres" in summary.text and not summary.warnings
+    plain, summary = (
+        Pipeline.from_config("extract", {"select.reranker": one})(text, 10, "How tall is the lighthouse?")
+        for one in ("none", name)
+    )
+    assert "41 metres" in summary.text and not summary.warnings and "41 metres" not in plain.text
 
 
 def test_a_reranker_that_cannot_be_had_leaves_a_warning(report, tmp_path):
@@ -90,6 +94,7 @@ def test_a_reranker_that_cannot_be_had_leaves_a_warning(report, tmp_path):
         "Good morning, and welcome to the call.",
         "With that, I'll hand the call to our finance chief.",
         "Let me start with the results for the quarter.",
+        "We refer to the appendix for details of the method.",
     ],
 )
 def test_a_signpost_is_no_statement(text):
@@ -130,3 +135,29 @@ def test_stretches_are_unbroken_spread_out_and_named(report):
     assert all(stretch == list(range(stretch[0], stretch[-1] + 1)) for stretch in stretches)
     assert len({sentences[stretch[0]].section for stretch in stretches}) >= 4
     assert as_lines(sentences, stretches[0])[0] == sentences[stretches[0][0]].heading + ":"
+
+
+@pytest.mark.parametrize(
+    ("text", "is_decision"),
+    [
+        ("We have ruled that out.", True),
+        ("So we'll go with the rubber case.", True),
+        ("The committee agreed to publish the letter.", True),
+        ("Have we agreed on the colour?", False),
+        ("If we decided on rubber, it would cost more.", False),
+        ("We'll move on to the next item.", False),
+        ("We need to make a decision about the battery.", False),
+        ("We haven't decided yet.", False),
+        ("The survey was carried out in May.", False),
+    ],
+)
+def test_talk_of_deciding_is_no_decision(text, is_decision):
+    [cue] = [cue for cue in ENGLISH_CUES if cue.asked.search("decided")]
+    assert cue.is_shown_by(text) == is_decision
+
+
+def test_an_answer_too_long_for_the_budget_is_reported(extract):
+    answer = "The lighthouse was built in 1871 by " + ", ".join(f"the mason called number {n}" for n in range(12)) + "."
+    text = f"The island lies far from the coast. {answer} A ferry calls twice a week. Seals rest on the rocks."
+    assert "Ask for more" in extract(text, 15, "When was the lighthouse built?").warnings[0]
+    assert not extract(text, 80, "When was the lighthouse built?").warnings

@@ -16,10 +16,15 @@ class Cue:
     asked: re.Pattern[str]
     shown: re.Pattern[str]
     is_subject: bool = True  # a query may ask for this and nothing else. If not, it is only the answer's form
+    unless: re.Pattern[str] | None = None  # marks a sentence that has the words, and is not of the kind
+
+    def is_shown_by(self, sentence: str) -> bool:
+        return bool(self.shown.search(sentence)) and not (self.unless and self.unless.search(sentence))
 
 
-def _cue(asked: str, shown: str, *, is_subject: bool = True) -> Cue:
-    return Cue(re.compile(rf"\b(?:{asked})\b", re.IGNORECASE), re.compile(shown, re.IGNORECASE), is_subject)
+def _cue(asked: str, shown: str, *, is_subject: bool = True, unless: str | None = None) -> Cue:
+    patterns = (re.compile(one, re.IGNORECASE) for one in (rf"\b(?:{asked})\b", shown))
+    return Cue(next(patterns), next(patterns), is_subject, re.compile(unless, re.IGNORECASE) if unless else None)
 
 
 MONEY = r"[$€£¥]\s?\.?\d|\d\s?(?:cents|pence|dollars|euros?|pounds|yen)\b|\b(?:USD|EUR|GBP|CHF) ?\d|\beuros?\b"
@@ -43,27 +48,46 @@ _REPORTED = (
     r"|show(?:s|ed)?|results?|revealed|indicates?|suggests?|demonstrated?|conclu\w+|exceeded|totaling)\b|\bof [$€£]"
 )
 _WILL = r"(?:['’]ll| will| shall| (?:am|is|are) going to|['’](?:m|s|re) go(?:ing to|nna))"
+_CHAIRING = (
+    r"\b(?:go|going|move|moving|come|turn) (?:on|back|next|now|straight|through|over|ahead|to (?:the )?(?:next|last"
+    r"|item|questions?|hono\w+|(?-i:[A-Z][a-z])))|\b(?:have|take) a (?:\w+ )?(?:look|break|presentation)"
+    r"|\b(?:agenda|slides?|presentations|supplementary)\b"
+)
+_SUPPOSED = r"^\W*(?:\w+,? ){0,2}(?:if|what if|maybe|perhaps|whether|unless|suppose)\b|\bif we\b|\bhopefully\b"
+_UNSETTLED = (
+    r"\b(?:to|can|could|should|may|might|must|will|['’]ll|let['’]s) (?:\w+ )?(?:be (?:decided|agreed|approved|resolved)"
+    r"|(?:make|take|reach|come to) (?:\w+ ){0,2}(?:decisions?|consensus))\b"
+    r"|(?:\bnot|n['’]t) (?:\w+ ){0,2}(?:decided|agreed)"
+    r"|(?:will|['’]ll|gonna|going to) (?:\w+ )?(?:have (?:to|something|more|\w+ed)|make sure|keep (?:an eye|\w+ing))\b"
+)
 
 ENGLISH_CUES = (
     _cue(
         r"decide[sd]?|decisions?|agreed|settled|resolved|resolutions",
-        rf"\b(?:decid\w+|decisions?|agreed|we (?:all )?agree|settled|resolved|approved|adopted|carried|rejected|voted"
-        rf"|consensus|unanimous\w*|ruled out|signed off|so ordered|let['’]s (?:just )?(?:go|stick|keep|make|use|drop"
-        rf"|have|do|stay|leave|put|take)|we{_WILL} (?:\w+ )?(?:go|stick|keep|use|have|make|drop|stay|leave|put|be using"
-        rf"|move|not)|we (?:go|are going|went) (?:for|with)|we['’]re (?:going|sticking|not going)|we won['’]t"
-        rf"|we(?:['’]ve| have)? chose\w*|so (?:no|we have|we want|we need))\b",
+        rf"\b(?:decided|(?:the|our|my|final) decision (?:is|was|has been)"
+        rf"|(?:made|took|taken|reached) (?:a|the) decision"
+        rf"|decision(?=:)|agreed|in agreement|we (?:all )?agree|settled|resolved|approved|adopted|carried(?! out| on)"
+        rf"|rejected|voted|consensus|unanimous\w*|ruled (?:\w+ )?out|signed off|so ordered|stick(?:ing)? with"
+        rf"|let['’]s (?:just )?(?:go (?:for|with)|stick|keep|make|use|drop|have|do|stay|leave|put|work on)"
+        rf"|we{_WILL} (?:\w+ )?(?:go|stick|keep|use|have|make|drop|stay|leave|put|be using|move|not)"
+        rf"|we (?:go|are going|went) (?:for|with)|we['’]re (?:going (?:for|with)|not going|not gonna|using|keeping"
+        rf"|dropping)|we won['’]t|we(?:['’]ve| have)? chose\w*|^so,? (?:no|we have|we want|we need))\b",
+        unless=rf"\?\W*$|{_CHAIRING}|{_SUPPOSED}|{_UNSETTLED}",
     ),
     _cue(
         r"who (?:will|is to|is going to|should|has to|must) do what(?:,? and)?(?: by when)?|action (?:items?|points?)"
         r"|^actions|next steps|to-?dos?|follow-?ups|tasks",
         rf"\b(?:(?:I|you|he|she|we|(?-i:[A-Z][a-z]+)(?<!That)(?<!This)(?<!There)(?<!It)|designer|marketing|manager)"
-        rf"(?:{_WILL}| can| needs? to| ha(?:s|ve) to| (?:is|are) to| agreed to)|(?:can|could|will|would) you|please)"
-        rf" (?:\w+ ){{0,2}}?(?:send|write|e-?mail|prepare|draft|check|look (?:in|at|up)\w*|find out|follow up"
+        rf"(?:{_WILL}| can| needs? to| ha(?:s|ve) to| (?:is|are) to| agreed to)|(?:can|could|will|would) you|please"
+        rf"|I(?:['’]d like| would like| want| need) (?:\w+ ){{1,2}}to)"
+        rf" (?:\w+ ){{0,2}}?(?:send|write|e-?mail|prepare|draft|check|look (?:in|at|up)\w*"
+        rf"|(?:find|figure|work) out|follow up"
         rf"|work(?:ing)? (?:on|together)|circulate|share|update|contact|ask|call|talk to|get back|report|provide|set up"
         rf"|schedule|book|order|fix|finish|review"
         rf"|arrange|organi[sz]e|bring|take (?:care|on|that)|handle|put together|post|run"
         rf"|test|do (?:that|it|the))\b|\baction (?:items?|points?)\b|\bnext steps?\b|\bresponsible for\b|\bassigned\b"
         rf"|\b(?:by|before) (?:the )?(?:(?:mon|tues|wednes|thurs|fri)day|tomorrow|next (?:week|meeting)|end of)\b",
+        unless=rf"{_CHAIRING}|\b(?:can|could|may|have to) (?:I )?(?:just )?ask\b|\btalk(?:ing)? to you\b",
     ),
     _cue(
         r"open (?:questions?|issues?|points?)|(?:left|remains?|still) (?:open|undecided|unclear)|unresolved|undecided",

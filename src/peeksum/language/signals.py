@@ -16,6 +16,7 @@ _SIGNPOSTS = [
     r"|ladies and gentlemen)\b",
     r"(?:our|the|your) (?:next|first|last|final) (?:question comes|question is from|slide|speaker)\b",
     r"(?:please )?(?:go ahead|stand by|turn to|refer to)\b",
+    r"(?:we refer (?:the reader )?to|the reader is referred to|see)\b.*\bfor (?:\w+ ){0,2}details?\b",
     r"(?:the (?:rest|remainder) of (?:this|the) (?:paper|report|article|chapter)|(?:this|the following) section"
     r" (?:describes|discusses|presents|reviews|provides|examines|covers))\b",
     r"(?:this|the) (?:report|paper|article|chapter) (?:first|then|next|begins|concludes (?:with|by)|is organi[sz]ed)\b",

@@ -112,7 +112,7 @@ class Matcher:
         said = np.max([topic.said for topic in asked], axis=0) if asked else everywhere
         answering = said >= max(0.7 * said.max(), 1e-9)
         for cue in cues:
-            shown = np.array([bool(cue.shown.search(one.body)) for one in self.sentences])
+            shown = np.array([cue.is_shown_by(one.body) for one in self.sentences])
             own = own - ~shown * (0.5 if cue.is_subject or len(asked) > 1 else 0.17)
             answering &= shown | (not cue.is_subject)
         if speaking.any():

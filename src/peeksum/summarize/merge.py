@@ -15,7 +15,7 @@ from peeksum.summarize.prepared import PreparedDocument
 
 _FULL = 0.98
 LONG_ENOUGH = 0.83  # of the budget: below this, a summary is made up with more
-_RIVALS = 0.15  # of the budget
+RIVALS = 0.15  # of the budget
 
 
 def choose(prepared: PreparedDocument, written: Sequence[Candidate], method: str, *, fill: bool) -> list[Candidate]:
@@ -38,20 +38,26 @@ def choose(prepared: PreparedDocument, written: Sequence[Candidate], method: str
         choice.open_with([*sorted(own, key=lambda one: -one.score), *(answers if fill else ())], budget)
     elif fill:  # the model may have shortened the very answer away
         choice.open_with(answers, budget)
+        if prepared.unrelated and not written:  # the runners-up repeat the question's words, and are none the worse
+            for answer in answers:
+                choice.fill([answer], budget)
     if method == "concatenate":
         choice.fill(ranked_in_order(written), budget, full)
     elif fill and budget.size(own) >= budget.target:
         # The model drops clauses, and whole sentences. Where one mattered, the source's own wording may win a place.
-        rivals = _RIVALS + min(budget.size(stand_ins) / budget.target, _RIVALS)
+        rivals = RIVALS + min(budget.size(stand_ins) / budget.target, RIVALS)
         choice.fill([*own, *readable], budget, full, most_extracted=rivals)
     else:
-        choice.fill(written, budget, full, most_extracted=2 * _RIVALS if fill else math.inf)
+        choice.fill(written, budget, full, most_extracted=2 * RIVALS if fill else math.inf)
     if not choice.taken and not fill:  # a lone "He said..." is still what the model wrote
         choice.fill(written, budget, full, strict=False)
     if fill or not choice.taken:
         if budget.sentences or budget.size(choice.taken) < LONG_ENOUGH * budget.target:
             choice.fill(stand_ins, budget, full)
-            choice.fill(readable, budget, full)
+            choice.fill([one for one in readable if one.first not in prepared.unrelated], budget, full)
+            if prepared.unrelated:
+                filled = filled if budget.sentences else LONG_ENOUGH
+                choice.fill(readable, budget, filled)
             choice.fill(readable, budget, filled, strict=False)
         if not prepared.section and (budget.sentences or budget.size(choice.taken) < LONG_ENOUGH * budget.target):
             scraps = [index for index in prepared.permitted if index not in prepared.readable]
@@ -110,9 +116,10 @@ def _seam_is_banned(prepared: PreparedDocument, one: str, other: str) -> bool:
     return bool(prepared.bans.find(f"{one} {other}") or prepared.bans.find(bare))
 
 
-def ranked_in_order(candidates: Sequence[Candidate]) -> list[Candidate]:
-    """The candidates with scores that fall in their order."""
+def ranked_in_order(candidates: Sequence[Candidate], *, keep_scores: bool = False) -> list[Candidate]:
+    """The candidates with their places and, unless they `keep_scores`, scores that fall in that order."""
     ranked: dict[Candidate | None, Candidate] = {}
     for place, one in enumerate(candidates):
-        ranked[one] = replace(one, score=1 / (1 + place), previous=ranked.get(one.previous), place=place)
+        score = one.score if keep_scores else 1 / (1 + place)
+        ranked[one] = replace(one, score=score, previous=ranked.get(one.previous), place=place)
     return list(ranked.values())

@@ -21,6 +21,7 @@ from peeksum.summarize.schema import PipelineConfig, SectionSettings
 Score = Callable[[list[Sentence], Terms, int, str | None], Relevance]  # given the budget in words, and the query
 _READING = 400  # words, roughly, from which a model that rewrites answers a query
 _INTRODUCING = 1.35
+_RELATED = 0.2  # of the best sentence's nearness to a question
 _OPENERS = 8  # sentences that are tried for the first place
 
 
@@ -70,18 +71,27 @@ class Plan:
         if not match and (introduction := self._introduction()) is not None:
             relevance = relevance.weighted(np.where(np.arange(len(self._sentences)) == introduction, _INTRODUCING, 1))
         answers: list[int] = []
+        unrelated = frozenset[int]()
         reading = relevance
         if match and not self._knows_best:
             reading = relevance.weighted(match.factors(relevance.scores, _READING))
             relevance = relevance.weighted(match.factors(relevance.scores, max(budget.words, 1)))
             answers = match.answers
+            unrelated = self._unrelated(match) if answers and not (match.is_discussion or slot.section) else unrelated
         if slot.section:
             readable = (index for index in scope if self._sentences[index].readable)
             answers = sorted(readable, key=lambda index: -relevance.scores[index])[:_OPENERS]
         fields = (self._document, self._language, self._sentences, relevance, reading, budget, self._bans)
+        query = slot.query if slot.found else None
         return PreparedDocument(
-            *fields, slot.query if slot.found else None, scope, answers, slot.found, slot.section, said, slot.elsewhere
+            *fields, query, scope, answers, slot.found, slot.section, said, slot.elsewhere, unrelated
         )
+
+    def _unrelated(self, match: Match) -> frozenset[int]:
+        """The sentences that neither come near the question, nor stand in the paragraph of its likeliest answer."""
+        home = self._sentences[match.answers[0]].paragraph
+        far = set(np.flatnonzero(match.nearness < _RELATED).tolist()) - set(match.answers)
+        return frozenset(index for index in far if self._sentences[index].paragraph != home)
 
     def _introduction(self) -> int | None:
         """An opening sentence that names what the title does. Without it, a reader meets "the scheme" unexplained."""

@@ -35,6 +35,7 @@ class PreparedDocument:
     section: SectionSettings | None = None
     said: Sequence[Candidate] = ()  # in the other sections
     elsewhere: frozenset[int] = frozenset()  # the sentences that belong to other sections
+    unrelated: frozenset[int] = frozenset()  # to a question: they only make up a summary that would be short
 
     @cached_property
     def permitted(self) -> list[int]:

@@ -148,6 +148,10 @@ def _notes(parts: Sequence[Part], sentences: Sequence[SummarySentence], found: b
         notes.append("No whole sentence fits the budget, so the best one was cut. Ask for more words.")
     elif len(prepared.permitted) < len(prepared.scope) and prepared.budget.size(chosen) < prepared.budget.target / 2:
         notes.append("Sentences that hold a banned word or phrase were left out, and the summary is short.")
+    if not prepared.section and (best := prepared.readable.get(next(iter(prepared.answers), -1))):
+        is_left_out = chosen and not any(one.first <= best.first <= one.last for one in chosen)
+        if is_left_out and prepared.budget.size([best]) > prepared.budget.limit:
+            notes.append(f"The likeliest answer to the query has {best.words} words. Ask for more to see it.")
     generated = sum(one.words for one in chosen if one.generated)
     answer = sum(one.words for one in chosen if not one.generated and one.first in prepared.answers)
     if any(drafter.cut_by_deadline for drafter in drafters):
