@@ -19,7 +19,7 @@ class Stretches:
     def __init__(self, sentences: Sequence[Sentence], relevance: Relevance, usable: Collection[int], spread: float):
         """`spread`, from 0 to 1, is how much of its worth the text beside a chosen stretch loses."""
         self._sentences, self._relevance, self._spread = sentences, relevance, spread
-        self._words = np.array([count_words(one.body) * _is_said(one) for one in sentences])
+        self._words = np.array([count_words(one.body) * is_said(one) for one in sentences])
         self._ends = self._words.cumsum()
         self._free = np.zeros(len(sentences), dtype=bool)
         self._free[list(usable)] = True
@@ -28,6 +28,14 @@ class Stretches:
         self._owner, self._term, _ = relevance.terms.per_sentence()
         self._opens = np.array([not one.language.needs_previous_sentence(one.body) for one in sentences])
         self._section = np.array([one.section for one in sentences])
+
+    def ending(self, words: int) -> list[int]:
+        """The last `words` or so, whatever they are worth."""
+        last = int(np.flatnonzero(self._free).max(initial=0))
+        first = min(int(np.searchsorted(self._ends, self._ends[last] - words)) + 1, last)
+        stretch = [index for index in range(first, last + 1) if self._free[index] and self._words[index]]
+        self._free[first : last + 1] = False
+        return stretch
 
     def take(self, count: int, words: int, least: int = 0) -> list[list[int]]:
         """Up to `count` stretches of about `words`, the best first. One stops at a heading once it has the `least`."""
@@ -76,7 +84,7 @@ def as_lines(sentences: Sequence[Sentence], stretch: Sequence[int]) -> list[str]
     return lines
 
 
-def _is_said(sentence: Sentence) -> bool:
+def is_said(sentence: Sentence) -> bool:
     """Short as they are, "Agreed." and "No." settle things."""
     is_short = sentence.speaker and count_words(sentence.body) < _BACK_CHANNEL
     return not (is_short and sentence.language.is_back_channel(sentence.body))

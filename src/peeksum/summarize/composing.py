@@ -5,22 +5,25 @@ import time
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
-from itertools import chain
+from itertools import chain, groupby
 
 import numpy as np
 
 from peeksum.errors import InputError
 from peeksum.language.words import count_words
-from peeksum.selection.choice import Candidate, Choice, Score
+from peeksum.selection.choice import Budget, Candidate, Choice, Coverage, Score
 from peeksum.selection.passages import Passage, cut
-from peeksum.selection.stretches import Stretches, as_lines
+from peeksum.selection.stretches import Stretches, as_lines, is_said
 from peeksum.summarize import merge
 from peeksum.summarize.drafting import Drafter, Work
 from peeksum.summarize.review import Draft
-from peeksum.summarize.writers.protocol import Request, Task
+from peeksum.summarize.writers.protocol import Kind, Request, Task
 
 _PART_WORDS = 160  # asked for more at once, a small model spends them on the first stretches
+_EDITED_PART_WORDS = 300  # editing, it keeps its place, and would introduce the subject anew in each part
 _STRETCH_WORDS = 110
+_SCENE_WORDS = 230  # of a story: at each gap, a model invents what led from one stretch to the next
+_FINDINGS = 1.1  # words of a report read for each one written. A small model cannot tell which of more to leave out
 _AROUND_AN_ITEM = 45  # words read on each side of a sentence that belongs in a section
 _CHUNK_TOKENS = 1500
 _NOTE_WORDS = 100
@@ -32,7 +35,7 @@ class Composer(Drafter):
 
     def run(self) -> Work[list[Candidate]]:
         words, method = self._prepared.budget.words, self._config.passages.method
-        count = math.ceil(words / _PART_WORDS) if method in ("select", "split") else 1
+        count = math.ceil(words / max(self._task.words, 1))
         if method == "split":
             parts = yield from self._from_notes(count)
         else:
@@ -48,34 +51,41 @@ class Composer(Drafter):
     def merged(self, written: Sequence[Candidate]) -> list[Candidate]:
         """What the model wrote, for as long as it fits. Only a short summary takes in source sentences."""
         prepared, budget = self._prepared, self._prepared.budget
-        choice = Choice(Score(prepared.relevance), merge.seam_check(prepared), key=lambda one: one.place)
+        condenses = self._task.condenses
+        objective = (Coverage if condenses else Score)(prepared.relevance)
+        choice = Choice(objective, merge.seam_check(prepared), key=lambda one: one.place)
         choice.avoid(prepared.said)
-        ranked = merge.ranked_in_order(written)
+        ranked = merge.ranked_in_order(written, keep_scores=condenses)
         own = [one for one in ranked if one.generated]
         choice.open_with([one for one in own if not one.needs_previous][:1], budget)
-        choice.fill(own, budget)
         if not choice.taken:
             harmless = [index for index in prepared.scope if index in self._usable]
             return merge.choose(replace(prepared, scope=harmless), [], "coverage", fill=True)
         # An answer is as long as it needs to be.
-        if (self._config.merge.fill or self.cut_by_deadline) and prepared.query is None:
-            stand_ins = [one for one in ranked if not one.generated and one.first in self._usable]
-            others = [
-                replace(one, place=self._place_of(one, own))
-                for one in prepared.readable.values()
-                if one.first in self._usable and not one.needs_previous
-            ]
-            for pool in (stand_ins, others):
-                choice.fill(pool, budget, 1 if budget.sentences else merge.LONG_ENOUGH)
+        fills = (self._config.merge.fill or self.cut_by_deadline) and prepared.query is None
+        others = [
+            replace(one, place=self._place_of(one, own))
+            for one in prepared.readable.values()
+            if fills and one.first in self._usable and not one.needs_previous
+        ]
+        told = {index for one in own for index in range(one.first, one.last + 1)}
+        # A finding that the model passed over, such as the conclusion, may win a place in the source's words.
+        passed_over = [one for one in others if condenses and one.first not in told]
+        choice.fill([*own, *passed_over], budget, most_extracted=merge.RIVALS)
+        stand_ins = [one for one in ranked if fills and not one.generated and one.first in self._usable]
+        for pool in (stand_ins, others):
+            choice.fill(pool, budget, 1 if budget.sentences else merge.LONG_ENOUGH)
         return choice.in_order()
 
     def _whole_task(self) -> Task:
-        task = super()._whole_task()
-        return (
-            replace(task, words=min(task.words, _PART_WORDS))
-            if self._config.passages.method in ("select", "split")
-            else task
-        )
+        """Its `words` are the most that are asked for at once."""
+        task, method = replace(super()._whole_task(), kind=self._kind), self._config.passages.method
+        if method not in ("select", "split"):
+            return task
+        edited = replace(task, words=min(task.words, _EDITED_PART_WORDS))
+        if method == "select" and task.condenses and self._writer.passage_sizes(edited).most >= 4 * edited.words:
+            return edited
+        return replace(task, words=min(task.words, _PART_WORDS))
 
     def _compose(self, passage: Passage, task: Task, before: Sequence[Candidate]) -> Work[list[Candidate]]:
         """One part. While too little of it passes the checks, the model is asked to add to what did."""
@@ -131,16 +141,44 @@ class Composer(Drafter):
         if prepared.section and prepared.section.query:
             stretches = self._around_items(reading)
         else:
-            chooser = Stretches(prepared.sentences, prepared.reading, self._usable, 0 if prepared.query else 0.5)
-            stretches = chooser.take(max(1, round(reading / _STRETCH_WORDS)), min(_STRETCH_WORDS, round(most * 0.4)))
+            stretches = self._findings(most) or self._spread(reading, round(most * 0.4))
         while True:  # the best come first, so the least good give way
-            groups = np.array_split(np.argsort([stretch[0] for stretch in stretches]), min(count, len(stretches)) or 1)
-            parts = [self._passage([stretches[at] for at in group]) for group in groups if len(group)]
+            parts = [self._passage(group) for group in self._in_parts(stretches, count)]
             if len(stretches) <= 1 or (
                 self._has_time_for(parts) and all(self._writer.counter(one.text) <= most for one in parts)
             ):
                 return parts
             stretches.pop()
+
+    def _spread(self, reading: float, longest: int) -> list[list[int]]:
+        """Stretches from all over the document. A plot needs its ending, though its words are not typical."""
+        prepared = self._prepared
+        chooser = Stretches(prepared.sentences, prepared.reading, self._usable, 0 if prepared.query else 0.5)
+        is_plot = self._kind == "story" and not prepared.query
+        words = min(_SCENE_WORDS if is_plot else _STRETCH_WORDS, longest)
+        ending = [chooser.ending(words)] if is_plot else []
+        return ending + chooser.take(max(1, round(reading / words) - len(ending)), words)
+
+    def _in_parts(self, stretches: Sequence[list[int]], count: int) -> list[list[list[int]]]:
+        """The stretches in the document's order, in up to `count` groups of about the same length."""
+        ordered = sorted(filter(None, stretches))
+        sizes = np.array([sum(count_words(self._prepared.sentences[at].body) for at in one) for one in ordered])
+        numbers = (sizes.cumsum() - sizes / 2) * count // max(sizes.sum(), 1)
+        return [[ordered[at] for at in np.flatnonzero(numbers == number)] for number in np.unique(numbers)]
+
+    def _findings(self, most: int) -> list[list[int]]:
+        """A report's best sentences, with those that they need. What surrounds them is mostly method and detail."""
+        prepared = self._prepared
+        if not self._task.condenses:
+            return []
+        choice = Choice(Coverage(prepared.relevance))
+        choice.avoid(prepared.said)
+        pool = [one for one in prepared.readable.values() if one.first in self._usable]
+        choice.fill(pool, Budget(round(_FINDINGS * prepared.budget.words) + 20))
+        rank = {one.first: place for place, one in enumerate(choice.taken)}
+        runs = [[index for _, index in run] for _, run in groupby(enumerate(sorted(rank)), lambda at: at[1] - at[0])]
+        fitting = [run for run in runs if self._writer.counter(self._passage([run]).text) <= most]
+        return sorted(fitting, key=lambda run: min(map(rank.__getitem__, run))) if fitting == runs else []
 
     def _around_items(self, reading: float) -> list[list[int]]:
         """The best sentences of a section, each with the talk around it, in which it may be taken back."""
@@ -152,7 +190,9 @@ class Composer(Drafter):
             if reading > 0 and index not in read and index in self._usable:
                 first = np.searchsorted(ends, (ends[index - 1] if index else 0) - _AROUND_AN_ITEM) + 1
                 last = np.searchsorted(ends, ends[index] + _AROUND_AN_ITEM, side="right")
-                near = {index, *range(first, last)} - read - self._orders
+                # A "Yeah." matters only as the reply to the item itself.
+                said = (at for at in range(first, last) if at == index + 1 or is_said(sentences[at]))
+                near = {index, *said} - read - self._orders
                 stretches.append(sorted(at for at in near if sentences[at].section == sentences[index].section))
                 read |= near
                 reading -= sum(count_words(sentences[at].body) for at in stretches[-1])
@@ -201,8 +241,16 @@ class Composer(Drafter):
         return [self._passage([group]) for group in groups if group]
 
     def _passage(self, stretches: Sequence[Sequence[int]]) -> Passage:
-        text = "\n\n".join("\n".join(as_lines(self._prepared.sentences, stretch)) for stretch in stretches)
-        return Passage(text, tuple(sorted(chain.from_iterable(stretches))))
+        sentences, texts, heading = self._prepared.sentences, [], ""
+        # A story's headings are bylines and numbers, and a report's would be handed back as labels.
+        shows_headings = self._kind != "story" and not self._task.condenses
+        for stretch in filter(None, stretches):
+            lines = as_lines(sentences, stretch)
+            own = sentences[stretch[0]].heading
+            is_needless = own and (own == heading or not shows_headings)
+            texts.append("\n".join(lines[1:] if is_needless else lines))
+            heading = sentences[stretch[-1]].heading
+        return Passage("\n\n".join(texts), tuple(sorted(chain.from_iterable(stretches))))
 
     def _has_time_for(self, parts: Sequence[Passage]) -> bool:
         task = self._task_for(self._prepared.budget.words // len(parts))
@@ -210,19 +258,13 @@ class Composer(Drafter):
         return self._writer.affordable([Request(one.text, task) for one in parts], 0.85 * left) == len(parts)
 
     def _task_for(self, words: int, part: tuple[int, int] = (1, 1)) -> Task:
-        sentences, section = self._prepared.sentences, self._prepared.section
-        is_meeting = sum(one.speaker is not None for one in sentences) > len(sentences) / 2
-        is_story = sum(one.quoted for one in sentences) > len(sentences) / 5 and not any(
-            one.section > 12 for one in sentences[-1:]
-        )
-        is_story = is_story and sum(any(map(str.isdigit, one.body)) for one in sentences) < len(sentences) / 10
+        section = self._prepared.section
         instructions = [self._config.generate.instruction, section.instruction if section else None]
         return replace(
             self._task,
             words=words,
             instruction=" ".join(filter(None, instructions)) or None,
             bullets=bool(section and section.style == "bullets"),
-            kind="meeting" if is_meeting else "story" if is_story else "document",
             part=part,
         )
 
@@ -232,6 +274,16 @@ class Composer(Drafter):
         following = next((one for one in own if one.place > max(places, default=own[0].place)), None)
         last = own[-1].place if following and following.needs_previous else max(places, default=own[0].place)
         return last + 0.5 + source.first / (2 * len(self._prepared.sentences))
+
+    @cached_property
+    def _kind(self) -> Kind:
+        """A story has dialogue, and few headings or figures."""
+        sentences = self._prepared.sentences
+        if sum(one.speaker is not None for one in sentences) > len(sentences) / 2:
+            return "meeting"
+        has_dialogue = sum(one.quoted for one in sentences) > len(sentences) / 5
+        has_figures = sum(any(map(str.isdigit, one.body)) for one in sentences) >= len(sentences) / 10
+        return "story" if has_dialogue and not has_figures and sentences[-1].section <= 12 else "document"
 
     @cached_property
     def _orders(self) -> set[int]:

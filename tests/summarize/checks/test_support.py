@@ -71,3 +71,8 @@ def test_the_check_can_be_switched_off(scripted, report):
         lambda *_: "The marsh covers 98,765 hectares.", "truncate", **{"constraints.supported": False}
     )
     assert pipeline(report).text == "The marsh covers 98,765 hectares."
+
+
+def test_a_hyphenated_word_may_be_closed_up():
+    source = SourceWords("Over-expression of the gene was seen.", ENGLISH, COMMON.__contains__)
+    assert source.misspelt("The overexpression of the gene was seen.") == []

@@ -32,8 +32,8 @@ def written(summary):
 @pytest.mark.parametrize("method", ["select", "split"])
 def test_a_summary_is_written_within_the_budget_and_cited(served, report, kind, method):
     pipeline, server = served(echo, kind, **{"passages.method": method, "generate.instruction": "Be plain."})
-    summary = pipeline(report, words=200)
-    assert 160 <= len(summary.text.split()) <= 220 and len(written(summary)) >= 0.8 * len(summary.sentences)
+    summary = pipeline(report, words=320)
+    assert 256 <= len(summary.text.split()) <= 352 and len(written(summary)) >= 0.8 * len(summary.sentences)
     assert all(one.text[-20:] in " ".join(report.text[one.start : one.end].split()) for one in summary.sentences)
     assert len(server.bodies) >= 2 and "Be plain." in server.bodies[0]["messages"][1]["content"]
     given = " ".join(source_of(body["messages"]) for body in server.bodies)
@@ -204,3 +204,21 @@ def test_remote_code_is_refused(tmp_path):
     (tmp_path / "config.json").write_text('{"model_type": "odd", "auto_map": {"AutoModel": "x.Y"}}')
     with pytest.raises(ModelError, match="remote code"):
         Pipeline.from_config("compose", {"model.name": str(tmp_path)}).load()
+
+
+def test_a_story_is_read_to_its_end_without_its_byline(served):
+    scene = '"Bring the boat round, Mara," said Tom. Mara rowed the boat along the shore, and Tom watched the tide. '
+    pipeline, server = served(echo)
+    pipeline(f"By A. Writer\n\n{(scene * 5 + chr(10) * 2) * 40}At dawn a stranger burned everything down.", words=60)
+    given = source_of(server.bodies[0]["messages"])
+    assert given.endswith("burned everything down.") and "Writer" not in given and len(given.split()) < 1000
+
+
+def test_a_finding_that_the_model_passed_over_may_still_be_told(served, report):
+    def first_half(messages):
+        text = echo(messages)
+        return text[: ENGLISH.sentence_spans(text)[-3][1]]
+
+    summary = served(first_half)[0](report, words=150)
+    copied = sum(len(one.text.split()) for one in summary.sentences if one.origin == "extracted")
+    assert 0 < copied <= 0.2 * len(summary.text.split())

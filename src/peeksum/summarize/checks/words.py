@@ -39,6 +39,7 @@ _AMOUNT = re.compile(
 )
 _MONTH = r"(Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)(?:uary|ruary|ch|il|e|y|ust|t|tember|ober|ember)?\b"
 _DATE = re.compile(rf"\b(?:{_MONTH}\.? (\d\d?)(?:st|nd|rd|th)?\b|(\d\d?)(?:st|nd|rd|th)? (?:of )?{_MONTH})")
+_HYPHENATED = re.compile(r"\b([^\W\d]{2,})[-‐](?=([^\W\d]{3,}))")
 _OPENS_SENTENCE = re.compile(r"(?:^|[.!?:] |[\"“‘(])\W*$")
 
 
@@ -49,7 +50,8 @@ class SourceWords:
         """`is_common` tells an ordinary lower-case word from a name or a misspelling."""
         self._text, self._language = _plain(text), language
         self._is_common = is_common
-        self._words = frozenset(WORD.findall(self._text.lower()))
+        closed_up = [pair[1] + pair[2] for pair in _HYPHENATED.finditer(self._text.lower())]  # up-regulation
+        self._words = frozenset([*WORD.findall(self._text.lower()), *closed_up])
         self._stems = frozenset(self._language.stem_words(list(self._words)))
 
     def unsupported(self, sentence: str) -> list[str]:

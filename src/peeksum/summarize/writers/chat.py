@@ -26,6 +26,7 @@ from peeksum.summarize.writers.spellings import ban_sequences
 _TEMPLATE = 120  # tokens that a chat template may add
 _STRETCH = 150  # tokens
 _OVERRUN = 1.15  # beyond this share of the words asked for, the sentence in hand is the last
+_OVERRUN_TO_THE_END = 1.4  # a report's conclusion comes last, and the merge can choose
 _SECONDS_BETWEEN_LINES = 10
 _SENTENCE_BEGUN = re.compile(r"(?:[.!?][\"”’)]?\s+|[。！？\n])\S+$")
 _log = logging.getLogger(__name__)
@@ -156,7 +157,8 @@ class _Watch:
             )
         text = prompts.answer_in(reply.text) if _SENTENCE_BEGUN.search(reply.text[-40:]) else ""
         whole = sum(count_words(text[start:end]) for start, end in task.language.sentence_spans(text)[:-1])
-        wanted = _OVERRUN * task.words - count_words(self._request.so_far or "")
+        overrun = _OVERRUN_TO_THE_END if task.condenses else _OVERRUN
+        wanted = overrun * task.words - count_words(self._request.so_far or "")
         is_looping = len(reply.text) > 200 and reply.text[-80:] in reply.text[:-80]
         return now < self._request.until and whole < wanted and not is_looping
 

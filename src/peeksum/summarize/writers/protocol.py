@@ -10,6 +10,7 @@ from peeksum.language import Language
 from peeksum.models.profiles import Profile
 from peeksum.selection.passages import Sizes
 
+Kind = Literal["document", "meeting", "story"]
 UNKNOWN = "\ufffd"  # stands in a writer's text for what its vocabulary lacks
 
 
@@ -22,8 +23,13 @@ class Task:
     language: Language
     instruction: str | None = None
     bullets: bool = False
-    kind: Literal["document", "meeting", "story"] = "document"
+    kind: Kind = "document"
     part: tuple[int, int] = (1, 1)  # which of how many, where a long summary is written a part at a time
+
+    @property
+    def condenses(self) -> bool:
+        """Whether the source states its own findings. Talk and stories must be retold, and a query answered."""
+        return self.kind == "document" and not self.query
 
 
 @dataclass(frozen=True)
