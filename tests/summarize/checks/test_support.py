@@ -76,3 +76,12 @@ def test_the_check_can_be_switched_off(scripted, report):
 def test_a_hyphenated_word_may_be_closed_up():
     source = SourceWords("Over-expression of the gene was seen.", ENGLISH, COMMON.__contains__)
     assert source.misspelt("The overexpression of the gene was seen.") == []
+
+
+def test_a_spoken_number_may_be_written_in_digits():
+    source = SourceWords(
+        "For eighteen to thirty five year olds, at twelve point five euros or forty per cent.", ENGLISH
+    )
+    assert source.unsupported("For those aged 18-35, at 12.5 euros or 40%.") == []
+    assert SourceWords("It rose by one and a half percent.", ENGLISH).unsupported("It rose by 1.5%.") == []
+    assert source.unsupported("For those aged 30, at 12 euros or 35%.") == ["30", "12", "35%"]

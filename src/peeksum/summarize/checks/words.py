@@ -22,6 +22,12 @@ _LARGE = "eighteen nineteen twenty thirty forty fifty sixty seventy eighty ninet
 _NUMBER_WORDS = dict(
     zip(f"{_SMALL} {_LARGE}".split(), [*range(2, 21), *range(30, 101, 10), 10**3, 10**6, 10**9], strict=True)
 )
+_SPOKEN_VALUES = {"one": 1} | {word: value for word, value in _NUMBER_WORDS.items() if value < 100}
+_UNIT = "|".join(word for word, value in _SPOKEN_VALUES.items() if value < 10)
+_SPOKEN = re.compile(  # as a transcript has a number: "thirty five", "twelve point five per cent"
+    rf"\b(?P<whole>[a-z]+ty[ -](?:{_UNIT})|{'|'.join(_SPOKEN_VALUES)})(?P<hundred> hundred)?"
+    rf"(?: point (?P<tenths>{_UNIT})|(?P<half> and a half))?(?: (?P<scale>{_SCALE}))?(?!\w)"
+)
 # Amounts in words, and the ways in which a source may give each.
 _AMOUNTS = {
     "half": (r"half", r"\bhal[fv]|\b50(?:\.0+)? ?(?:%|per)|\b0?\.5\b|1[/⁄]2"),
@@ -144,6 +150,7 @@ class SourceWords:
             spaced.replace(" ", "", spaced.count(", ") + spaced.count(". "))
             for spaced in _SPACED_NUMBER.findall(self._text)
         )
+        closed = " ; ".join([closed, *map(_in_digits, _SPOKEN.finditer(self._text.lower()))])
         found |= {(value, own) for value, scale in map(_quantity, _NUMBER.finditer(closed)) for own in ("", scale)}
         return frozenset(found)
 
@@ -162,6 +169,12 @@ def figures(text: str) -> set[str]:
 
 def _plain(text: str) -> str:
     return " ".join(unicodedata.normalize("NFKC", text).split())
+
+
+def _in_digits(spoken: re.Match[str]) -> str:
+    whole = sum(_SPOKEN_VALUES.get(word, 0) for word in re.split("[ -]", spoken["whole"]))
+    tenths = f".{_SPOKEN_VALUES[spoken['tenths']]}" if spoken["tenths"] else ".5" * bool(spoken["half"])
+    return f"{whole * (100 if spoken['hundred'] else 1)}{tenths} {spoken['scale'] or ''}"
 
 
 def _quantity(match: re.Match[str]) -> tuple[str, str]:
