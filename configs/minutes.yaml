@@ -12,7 +12,9 @@ sections:
   - title: Actions
     query: Who will do what, and by when?
     style: bullets
-    instruction: List only tasks for after the meeting. Give a name or a date only where the source gives it.
+    instruction: >-
+      List only tasks for after the meeting, saying who will do what.
+      Give a name or a date only where the source gives it.
   - title: Open questions
     query: Which open questions remain unresolved?
     style: bullets

@@ -57,7 +57,7 @@ _SUPPOSED = r"^\W*(?:\w+,? ){0,2}(?:if|what if|maybe|perhaps|whether|unless|supp
 _UNSETTLED = (
     r"\b(?:to|can|could|should|may|might|must|will|['’]ll|let['’]s) (?:\w+ )?(?:be (?:decided|agreed|approved|resolved)"
     r"|(?:make|take|reach|come to) (?:\w+ ){0,2}(?:decisions?|consensus))\b"
-    r"|(?:\bnot|n['’]t) (?:\w+ ){0,2}(?:decided|agreed)"
+    r"|(?:\bnot|n['’]t) (?:\w+ ){0,2}(?:decided|agreed)|won['’]t (?:see|know)\b"
     r"|(?:will|['’]ll|gonna|going to) (?:\w+ )?(?:have (?:to|something|more|\w+ed)|make sure|keep (?:an eye|\w+ing))\b"
 )
 

@@ -1,6 +1,7 @@
 """A chat model's part in a summary. It reads many stretches at once, and its sentences keep the order it gave them."""
 
 import math
+import re
 import time
 from collections.abc import Sequence
 from dataclasses import replace
@@ -27,6 +28,7 @@ _FINDINGS = 1.1  # words of a report read for each one written. A small model ca
 _AROUND_AN_ITEM = 45  # words read on each side of a sentence that belongs in a section
 _CHUNK_TOKENS = 1500
 _NOTE_WORDS = 100
+_POINTS_BACK = re.compile(r"Th(?:is|at|ese|ose)\b")
 _AFTER_AN_ORDER = 3  # sentences that may carry it on
 
 
@@ -35,7 +37,7 @@ class Composer(Drafter):
 
     def run(self) -> Work[list[Candidate]]:
         words, method = self._prepared.budget.words, self._config.passages.method
-        count = math.ceil(words / max(self._task.words, 1))
+        count = max(1, math.ceil(words / max(self._task.words, 1) - 0.1))
         if method == "split":
             parts = yield from self._from_notes(count)
         else:
@@ -56,10 +58,13 @@ class Composer(Drafter):
         choice = Choice(objective, merge.seam_check(prepared), key=lambda one: one.place)
         choice.avoid(prepared.said)
         ranked = merge.ranked_in_order(written, keep_scores=condenses)
-        own = [one for one in ranked if one.generated]
+        is_list = bool(prepared.section and prepared.section.query and prepared.section.style == "bullets")
+        own = [one for one in ranked if one.generated and not (is_list and _POINTS_BACK.match(one.body))]
         choice.open_with([one for one in own if not one.needs_previous][:1], budget)
         if not choice.taken:
             harmless = [index for index in prepared.scope if index in self._usable]
+            if is_list:
+                harmless = [index for index in harmless if self._is_item(prepared.readable.get(index))]
             return merge.choose(replace(prepared, scope=harmless), [], "coverage", fill=True)
         # An answer is as long as it needs to be.
         fills = (self._config.merge.fill or self.cut_by_deadline) and prepared.query is None
@@ -72,10 +77,15 @@ class Composer(Drafter):
         # A finding that the model passed over, such as the conclusion, may win a place in the source's words.
         passed_over = [one for one in others if condenses and one.first not in told]
         choice.fill([*own, *passed_over], budget, most_extracted=merge.RIVALS)
-        stand_ins = [one for one in ranked if fills and not one.generated and one.first in self._usable]
+        stand_ins = [one for one in ranked if not one.generated and one.first in self._usable]
+        stand_ins = [one for one in stand_ins if fills or (is_list and self._is_item(one) and one.first not in told)]
         for pool in (stand_ins, others):
             choice.fill(pool, budget, 1 if budget.sentences else merge.LONG_ENOUGH)
         return choice.in_order()
+
+    def _is_item(self, one: Candidate | None) -> bool:
+        """Whether a source sentence can stand alone in a list."""
+        return bool(one and not one.needs_previous and len(one.content) >= 4 and not _POINTS_BACK.match(one.body))
 
     def _whole_task(self) -> Task:
         """Its `words` are the most that are asked for at once."""

@@ -18,6 +18,8 @@ from peeksum.summarize.checks.table import run_checks
 from peeksum.summarize.prepared import PreparedDocument
 from peeksum.summarize.writers.protocol import Writer, Written
 
+# "Marketing: Ann will..." names its subject twice. Before "I" or "We", the label is all that names it.
+_LABEL = re.compile(r"^[^:.,]{1,40}: (?=(?!I |We |You )[A-Z][\w ]{1,40}? (?:will|is to) )")
 Span = tuple[int, int, int]  # the first, last and best of the source sentences that a sentence draws on
 
 
@@ -77,6 +79,7 @@ class Reviewer:
         for number, line in enumerate(lines, 1):
             part = written if number == len(lines) else replace(written, stop="finished")
             for text in _sentences(replace(part, text=line), "", self._language, news_style=False):
+                text = _LABEL.sub("", text)
                 grounds = [passage.sources[at] for at in evidence.index.find(text)]
                 near = [at for at in grounds if abs(at - grounds[0]) <= 2]
                 source = self._prepared.sentences[grounds[0]]

@@ -112,6 +112,7 @@ def test_orders_in_the_document_change_nothing(served, report):
         ("The group agreed to raise the mooring fees by ten per cent.", "proposal as a decision"),
         ("The Treasurer will place the mud on the marsh.", "credits Treasurer"),
         ("The Chair will place the mud on the marsh.", "a task that another spoke of"),
+        ("The Minister will place the mud on the low part of the marsh.", "names no such owner"),
         ("The mud could be placed on the low part of the marsh by next week.", "that nobody gave"),
         ("The meeting about the fees was attended by the Minister.", "only mentioned"),
     ],
@@ -129,12 +130,14 @@ def test_minutes_invent_no_decision_owner_or_attendance(served, sentence, reason
 
 
 def test_minutes_cite_speaker_and_time(served, examples):
+    items = "- Treasurer: The Treasurer will prepare the revised budget by Friday.\n- This budget will be revised."
+
     def script(messages):
         is_actions = "Who will do what" in messages[1]["content"]
-        return "- The Treasurer will prepare the revised budget by Friday." if is_actions else ""
+        return items if is_actions else ""
 
     summary = served(script, preset="minutes")[0](read(examples / "planning-meeting.vtt"))
-    assert "Actions\n- The Treasurer will prepare the revised budget by Friday. (Treasurer, 2:40)" in summary.text
+    assert "Actions\n- The Treasurer will prepare the revised budget by Friday. (Treasurer, 2:40)\n\n" in summary.text
 
 
 def test_a_sentence_stands_in_its_own_section_however_eager_the_model(served, examples):

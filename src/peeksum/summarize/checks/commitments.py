@@ -11,6 +11,8 @@ _SETTLED = re.compile(
 )
 _ASSENT = re.compile(r"^(?:Agreed|I agree|Yes|Sure|Fine|Done|Sounds good|Good idea|That['’]s (?:fine|good|right))\b")
 _TAKING_ON = re.compile(rf"{_ASSENT.pattern}|Okay|Will do|I(?:['’]ll| will| can) (?:do|take|handle) (?:that|it|this)")
+_OWNER = re.compile(r"(?:The )?(?!The )((?:[A-Z]\w+ ){0,3}[A-Z]\w+) (?:will|is to|agreed to) ")
+_COLLECTIVE = re.compile(r"I|We|You|He|She|It|They|Th(?:is|at|ese|ere)|(?:Some|Every)(?:one|body)|Committee|Members")
 _DUE = re.compile(r"\b(?:by|before|within) (?:\w+ ){0,4}?(tomorrow|day|week|month|quarter|year|meeting)\b")
 _ATTENDING = re.compile(r"\b(?:attend(?:ed|ees|ing|ance)|participants|(?:were|was) present)\b", re.IGNORECASE)
 _REACH = 3  # sentences on each side of the evidence, in which a name or an agreement may stand
@@ -36,6 +38,11 @@ def fault(claim: Claim, context: Context) -> str | None:
         accepts = any(one.speaker == owner[1] and _TAKING_ON.match(one.body) for one in reply)
         if not (accepts or _involves(task, owner[1]) or re.search(r"\byou\b", task.body, re.IGNORECASE)):
             return f"gives {owner[1]} a task that another spoke of"
+    elif (owner := _OWNER.match(claim.text)) and not _COLLECTIVE.fullmatch(owner[1]):
+        at = claim.evidence.index.find(claim.text[owner.end() :])[0]
+        said = sentences[max(at - 1, 0) : at + 1]
+        if not any(_names(f"{one.speaker} {one.body}".lower(), owner[1].split()[-1].lower()) for one in said):
+            return f"gives {owner[1]} a task that names no such owner"
     if (due := _DUE.search(claim.text)) and not any(due[1] in one.body.lower() for one in near):
         return f"sets a time, “{due[0]}”, that nobody gave"
     if _ATTENDING.search(claim.text) and not _ATTENDING.search(claim.evidence.text):

@@ -17,6 +17,9 @@ _CONDENSE = (
     "Edit these sentences into a summary, as their author would. Go through them in order, keeping their own wording, "
     "terms and figures: cut asides and repetition, join what belongs together, and add nothing."
 )
+_IN_FULL = (
+    "\nGive the substance, with the reasons and details."  # asked of a list, it gets a reason made up for each item
+)
 _CONTROL = re.compile(r"<\|[^<>|]{0,40}\|>|</?(?:source|think|s|(?:start|end)_of_turn)>|\[/?INST\]", re.IGNORECASE)
 _REASONING = re.compile(r"^.*</think(?:ing)?>|<think(?:ing)?>.*$", re.DOTALL)
 _MARK = re.compile(r"^\s*(?:[-*•]|\d{1,2}[.)])\s+|\*\*|__")
@@ -61,11 +64,12 @@ def _task(task: Task, is_masked: bool) -> str:
     describes = not task.condenses
     if task.query:
         query = _CONTROL.sub(" ", task.query)
-        lines = [given, f"Answer from them: {query}\nGive the substance, with the reasons and details."]
+        lines = [given, f"Answer from them: {query}{'' if task.bullets else _IN_FULL}"]
     else:
         lines = [given, f"Summarize them. {_AIMS[task.kind]}"] if describes else [_CONDENSE]
     if task.bullets:
-        lines.append(f"Write a list of at most {max(2, round(task.words / 14))} items, each one whole sentence.")
+        lines.append(f"Write a list of at most {max(2, round(task.words / 14))} items.")
+        lines.append("Each is one short, whole sentence on a different point, in the source's own terms.")
     else:
         lines.append(f"Write one paragraph of about {task.words} words{', in short, plain sentences' * describes}.")
     lines += [f"Write in {task.language.name}.", "Do not mention the excerpts or the document." * describes]
