@@ -60,6 +60,7 @@ class Composer(Drafter):
         ranked = merge.ranked_in_order(written, keep_scores=condenses)
         is_list = bool(prepared.section and prepared.section.query and prepared.section.style == "bullets")
         own = [one for one in ranked if one.generated and not (is_list and _POINTS_BACK.match(one.body))]
+        own = _without_returns(own) if condenses else own
         choice.open_with([one for one in own if not one.needs_previous][:1], budget)
         if not choice.taken:
             harmless = [index for index in prepared.scope if index in self._usable]
@@ -310,6 +311,15 @@ class Composer(Drafter):
     @cached_property
     def _usable(self) -> set[int]:
         return set(self._prepared.scope) - self._orders
+
+
+def _without_returns(written: Sequence[Candidate]) -> list[Candidate]:
+    """Short of words, a model that edits goes back to a sentence that it has dealt with, and says it again."""
+    kept: list[Candidate] = []
+    for one in written:
+        if not any(other.first <= one.first and one.last <= other.last for other in kept[:-1]):
+            kept.append(one)
+    return kept
 
 
 def _repeats(one: Candidate, others: Sequence[Candidate]) -> bool:

@@ -32,8 +32,8 @@ def written(summary):
 @pytest.mark.parametrize("method", ["select", "split"])
 def test_a_summary_is_written_within_the_budget_and_cited(served, report, kind, method):
     pipeline, server = served(echo, kind, **{"passages.method": method, "generate.instruction": "Be plain."})
-    summary = pipeline(report, words=320)
-    assert 256 <= len(summary.text.split()) <= 352 and len(written(summary)) >= 0.8 * len(summary.sentences)
+    summary = pipeline(report, words=340)
+    assert 272 <= len(summary.text.split()) <= 374 and len(written(summary)) >= 0.8 * len(summary.sentences)
     assert all(one.text[-20:] in " ".join(report.text[one.start : one.end].split()) for one in summary.sentences)
     assert len(server.bodies) >= 2 and "Be plain." in server.bodies[0]["messages"][1]["content"]
     given = " ".join(source_of(body["messages"]) for body in server.bodies)
@@ -225,3 +225,16 @@ def test_a_finding_that_the_model_passed_over_may_still_be_told(served, report):
     summary = served(first_half)[0](report, words=150)
     copied = sum(len(one.text.split()) for one in summary.sentences if one.origin == "extracted")
     assert 0 < copied <= 0.2 * len(summary.text.split())
+
+
+def test_an_abbreviation_is_not_spelt_out_by_guessing(served):
+    text = "We studied the stratified squamous epithelium (SSE) of mice. The virus stays in the SSE for a year. " * 9
+    for name, passes in [("stratified squamous epithelium", True), ("stem cell esophagus", False)]:
+        summary = served(lambda _, name=name: f"The virus stays in the {name} (SSE) of mice for a year.")[0](text, 15)
+        assert bool(written(summary)) == passes
+
+
+def test_a_point_already_made_is_not_returned_to(served, report):
+    again = "As designed, the town has had its protection from the scheme, which held up well."
+    summary = served(lambda _: f"{GOOD} {ALSO} {again}")[0](report, words=60)
+    assert again in summary.passages[0].output and not summary.passages[0].rejected and written(summary) == [GOOD, ALSO]

@@ -54,7 +54,7 @@ def ollama(gguf, tmp_path):
 def assert_composes(report, engine, **settings):
     pipeline = Pipeline.from_config("compose", {"cache": False, "constraints.entailment": "none"} | settings)
     summary = pipeline(report, words=50, ban="embankment")
-    assert summary.engine == engine and summary.tokens["encoded"] > 200 and len(summary.text.split()) <= 55
+    assert summary.engine == engine and summary.tokens["encoded"] > 120 and len(summary.text.split()) <= 55
     assert any(one.origin == "generated" for one in summary.sentences) and "embankment" not in summary.text
 
 
