@@ -23,8 +23,8 @@ class Cue:
 
 
 def _cue(asked: str, shown: str, *, is_subject: bool = True, unless: str | None = None) -> Cue:
-    patterns = (re.compile(one, re.IGNORECASE) for one in (rf"\b(?:{asked})\b", shown))
-    return Cue(next(patterns), next(patterns), is_subject, re.compile(unless, re.IGNORECASE) if unless else None)
+    excluded = re.compile(unless, re.IGNORECASE) if unless else None
+    return Cue(re.compile(rf"\b(?:{asked})\b", re.IGNORECASE), re.compile(shown, re.IGNORECASE), is_subject, excluded)
 
 
 MONEY = r"[$€£¥]\s?\.?\d|\d\s?(?:cents|pence|dollars|euros?|pounds|yen)\b|\b(?:USD|EUR|GBP|CHF) ?\d|\beuros?\b"

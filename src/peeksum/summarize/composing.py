@@ -90,7 +90,7 @@ class Composer(Drafter):
 
     def _whole_task(self) -> Task:
         """Its `words` are the most that are asked for at once."""
-        task, method = replace(super()._whole_task(), kind=self._kind), self._config.passages.method
+        task, method = replace(super()._whole_task(), kind=self._kind()), self._config.passages.method
         if method not in ("select", "split"):
             return task
         edited = replace(task, words=min(task.words, _EDITED_PART_WORDS))
@@ -165,7 +165,7 @@ class Composer(Drafter):
         """Stretches from all over the document. A plot needs its ending, though its words are not typical."""
         prepared = self._prepared
         chooser = Stretches(prepared.sentences, prepared.reading, self._usable, 0 if prepared.query else 0.5)
-        is_plot = self._kind == "story" and not prepared.query
+        is_plot = self._task.kind == "story" and not prepared.query
         words = min(_SCENE_WORDS if is_plot else _STRETCH_WORDS, longest)
         ending = [chooser.ending(words)] if is_plot else []
         return ending + chooser.take(max(1, round(reading / words) - len(ending)), words)
@@ -188,8 +188,9 @@ class Composer(Drafter):
         choice.fill(pool, Budget(round(_FINDINGS * prepared.budget.words) + 20))
         rank = {one.first: place for place, one in enumerate(choice.taken)}
         runs = [[index for _, index in run] for _, run in groupby(enumerate(sorted(rank)), lambda at: at[1] - at[0])]
-        fitting = [run for run in runs if self._writer.counter(self._passage([run]).text) <= most]
-        return sorted(fitting, key=lambda run: min(map(rank.__getitem__, run))) if fitting == runs else []
+        if any(self._writer.counter(self._passage([run]).text) > most for run in runs):
+            return []
+        return sorted(runs, key=lambda run: min(rank[index] for index in run))
 
     def _around_items(self, reading: float) -> list[list[int]]:
         """The best sentences of a section, each with the talk around it, in which it may be taken back."""
@@ -254,8 +255,8 @@ class Composer(Drafter):
     def _passage(self, stretches: Sequence[Sequence[int]]) -> Passage:
         sentences, texts, heading = self._prepared.sentences, [], ""
         # A story's headings are bylines and numbers, and a report's would be handed back as labels.
-        shows_headings = self._kind != "story" and not self._task.condenses
-        for stretch in filter(None, stretches):
+        shows_headings = self._task.kind != "story" and not self._task.condenses
+        for stretch in stretches:
             lines = as_lines(sentences, stretch)
             own = sentences[stretch[0]].heading
             is_needless = own and (own == heading or not shows_headings)
@@ -286,7 +287,6 @@ class Composer(Drafter):
         last = own[-1].place if following and following.needs_previous else max(places, default=own[0].place)
         return last + 0.5 + source.first / (2 * len(self._prepared.sentences))
 
-    @cached_property
     def _kind(self) -> Kind:
         """A story has dialogue, and few headings or figures."""
         sentences = self._prepared.sentences
