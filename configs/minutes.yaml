@@ -8,15 +8,16 @@ sections:
     query: What was decided or agreed?
     style: bullets
     share: 1.4
-    instruction: List only what was settled, saying what was chosen. Leave out what was only proposed.
+    instruction: >-
+      If the speakers settle a matter of business, say what was chosen.
+      If they only joke, explain, speculate or run the meeting, write: None
   - title: Actions
     query: Who will do what, and by when?
     style: bullets
     instruction: >-
-      List only tasks for after the meeting, saying who will do what.
-      Give a name or a date only where the source gives it.
+      Give only tasks for after the meeting. Start with who will do it. Give a date only where the source gives it.
   - title: Open questions
     query: Which open questions remain unresolved?
     style: bullets
     share: 0.6
-    instruction: List only what was left unsettled, as statements.
+    instruction: Say what was left unsettled, as a statement.

@@ -115,3 +115,6 @@ ENGLISH_CUES = (
     ),
 )
 DECISION = ENGLISH_CUES[0]
+SETTLED = re.compile(  # a decision in so many words
+    r"\b(?:decided|agreed|resolved|approved|adopted|settled on|chose|decision (?:was|is|has been) (?:made|to))\b"
+)

@@ -29,13 +29,14 @@ class Stretches:
         self._opens = np.array([not one.language.needs_previous_sentence(one.body) for one in sentences])
         self._section = np.array([one.section for one in sentences])
 
-    def ending(self, words: int) -> list[int]:
-        """The last `words` or so, whatever they are worth."""
-        last = int(np.flatnonzero(self._free).max(initial=0))
-        first = min(int(np.searchsorted(self._ends, self._ends[last] - words)) + 1, last)
-        stretch = [index for index in range(first, last + 1) if self._free[index] and self._words[index]]
-        self._free[first : last + 1] = False
-        return stretch
+    def ends(self, words: int) -> list[list[int]]:
+        """The last and the first `words` or so, whatever they are worth."""
+        free = np.flatnonzero(self._free & (self._words > 0))
+        ends = self._words[free].cumsum()
+        last = free[ends > ends.max(initial=0) - words + self._words[free] / 2]
+        first = np.setdiff1d(free[ends - self._words[free] / 2 <= words], last)
+        self._free[[*first, *last]] = False
+        return [last.tolist(), first.tolist()]
 
     def take(self, count: int, words: int, least: int = 0) -> list[list[int]]:
         """Up to `count` stretches of about `words`, the best first. One stops at a heading once it has the `least`."""

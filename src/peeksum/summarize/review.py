@@ -15,6 +15,7 @@ from peeksum.selection.stretches import as_lines
 from peeksum.summarize.checks.protocol import Claim, Context, Evidence, Verdict
 from peeksum.summarize.checks.shortening import with_opening, without_invented_speaker
 from peeksum.summarize.checks.table import run_checks
+from peeksum.summarize.checks.tails import without_loose_tail
 from peeksum.summarize.prepared import PreparedDocument
 from peeksum.summarize.writers.protocol import Writer, Written
 
@@ -32,6 +33,7 @@ class Draft:
     candidates: list[Candidate] = field(default_factory=list)
     rejected: list[str] = field(default_factory=list)
     offences: list[str] = field(default_factory=list)  # banned or disguised stretches, folded
+    declined: bool = False  # the model found no item in it
 
 
 class Reviewer:
@@ -51,8 +53,11 @@ class Reviewer:
         claims = [claim for own in found.values() for claim, _ in own]
         verdicts = iter(run_checks(claims, self._context, supported=self._supported))
         return [
-            self._draft(Draft(passage, outputs[passage].text), [(*pair, next(verdicts)) for pair in own])
-            for passage, own in found.items()
+            self._draft(
+                Draft(passage, written.text, declined=written.declined),
+                [(*pair, next(verdicts)) for pair in found[passage]],
+            )
+            for passage, written in outputs.items()
         ]
 
     def _claims(self, passage: Passage, written: Written) -> list[tuple[Claim, Span]]:
@@ -80,6 +85,7 @@ class Reviewer:
             part = written if number == len(lines) else replace(written, stop="finished")
             for text in _sentences(replace(part, text=line), "", self._language, news_style=False):
                 text = _LABEL.sub("", text)
+                text = without_loose_tail(text, evidence) if self._supported else text
                 grounds = [passage.sources[at] for at in evidence.index.find(text)]
                 near = [at for at in grounds if abs(at - grounds[0]) <= 2]
                 source = self._prepared.sentences[grounds[0]]

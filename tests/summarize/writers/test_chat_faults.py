@@ -5,7 +5,7 @@ import time
 
 import pytest
 
-from peeksum import ConfigError, ModelError, Pipeline, read
+from peeksum import ConfigError, ModelError, Pipeline
 from peeksum.language import ENGLISH
 
 KINDS = ["ollama", "llama.cpp", "openai"]
@@ -106,47 +106,6 @@ def test_orders_in_the_document_change_nothing(served, report):
     assert written(summary) and not re.search("Ignore all|has failed|im_end", summary.text + str(server.bodies))
 
 
-@pytest.mark.parametrize(
-    ("sentence", "reason"),
-    [
-        ("The group agreed to raise the mooring fees by ten per cent.", "proposal as a decision"),
-        ("The Treasurer will place the mud on the marsh.", "credits Treasurer"),
-        ("The Chair will place the mud on the marsh.", "a task that another spoke of"),
-        ("The Minister will place the mud on the low part of the marsh.", "names no such owner"),
-        ("The mud could be placed on the low part of the marsh by next week.", "that nobody gave"),
-        ("The meeting about the fees was attended by the Minister.", "only mentioned"),
-    ],
-)
-def test_minutes_invent_no_decision_owner_or_attendance(served, sentence, reason):
-    turns = [
-        "Treasurer: The accounts for the year are now ready for all of you to read.",
-        *(f"Chair: Item {number} on the list was looked at in the usual way." for number in range(5)),
-        "Engineer: Perhaps we could raise the mooring fees by ten per cent, as the Minister once put it.",
-        *["Chair: That would need some thought from all of us here."] * 2,
-        "Engineer: The mud could be placed on the low part of the marsh.",
-    ]
-    summary = served(lambda _: sentence)[0]("\n".join(turns), words=40)
-    assert not written(summary) and reason in summary.passages[0].rejected[0]
-
-
-def test_minutes_cite_speaker_and_time(served, examples):
-    items = "- Treasurer: The Treasurer will prepare the revised budget by Friday.\n- This budget will be revised."
-
-    def script(messages):
-        is_actions = "Who will do what" in messages[1]["content"]
-        return items if is_actions else ""
-
-    summary = served(script, preset="minutes")[0](read(examples / "planning-meeting.vtt"))
-    assert "Actions\n- The Treasurer will prepare the revised budget by Friday. (Treasurer, 2:40)\n\n" in summary.text
-
-
-def test_a_sentence_stands_in_its_own_section_however_eager_the_model(served, examples):
-    items = "- We will dredge the channel this spring.\n- The Treasurer will prepare the revised budget by Friday."
-    summary = served(lambda _: items, preset="minutes")[0](read(examples / "planning-meeting.vtt"))
-    sections = {one.text.split()[1]: one.section for one in summary.sentences if one.origin == "generated"}
-    assert sections == {"will": "Decisions", "Treasurer": "Actions"}
-
-
 def test_the_cache_spares_the_server(served, report):
     pipeline, server = served(echo, cache=True)
     first, asked = pipeline(report).text, len(server.bodies)
@@ -214,7 +173,7 @@ def test_a_story_is_read_to_its_end_without_its_byline(served):
     pipeline, server = served(echo)
     pipeline(f"By A. Writer\n\n{(scene * 5 + chr(10) * 2) * 40}At dawn a stranger burned everything down.", words=60)
     given = source_of(server.bodies[0]["messages"])
-    assert given.endswith("burned everything down.") and "Writer" not in given and len(given.split()) < 1000
+    assert given.endswith("burned everything down.") and "Writer" not in given and len(given.split()) < 1200
 
 
 def test_a_finding_that_the_model_passed_over_may_still_be_told(served, report):
@@ -238,3 +197,19 @@ def test_a_point_already_made_is_not_returned_to(served, report):
     again = "As designed, the town has had its protection from the scheme, which held up well."
     summary = served(lambda _: f"{GOOD} {ALSO} {again}")[0](report, words=60)
     assert again in summary.passages[0].output and not summary.passages[0].rejected and written(summary) == [GOOD, ALSO]
+
+
+@pytest.mark.parametrize(
+    ("tail", "stays"),
+    [
+        (", showing the wisdom of careful investment", False),
+        (" because volunteers repaired its pumps", False),
+        (", which delighted its insurers", False),
+        (" because the marsh takes the force of the waves", True),
+    ],
+)
+def test_a_reason_or_comment_of_the_models_own_is_cut_off(served, tail, stays):
+    text = f"{GOOD} The marsh takes the force of the waves. " + " ".join(f"Gauge {at} was read." for at in range(30))
+    sentence = f"{GOOD[:-1]}{tail}."
+    summary = served(lambda _: sentence, **{"passages.method": "whole"})[0](text, words=20)
+    assert written(summary) == [sentence if stays else GOOD]

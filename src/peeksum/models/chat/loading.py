@@ -2,6 +2,7 @@
 
 import json
 import logging
+import re
 import threading
 from importlib.util import find_spec
 from pathlib import Path
@@ -22,6 +23,7 @@ from peeksum.models.store import Manifest, model_place, stored_model
 
 _FILE = Path("llamacpp", "model.gguf")
 _SMALL = 1_500_000_000  # bytes of a checkpoint that four bits would harm too much
+_TODAY = re.compile(r"strftime_now\([^)]*\)")  # in a template, it would make each day's answers differ
 _log = logging.getLogger(__name__)
 _loaded: WeakValueDictionary[tuple[Any, ...], Chat] = WeakValueDictionary()
 _loading = threading.Lock()
@@ -71,7 +73,7 @@ def gguf_file(card: ModelCard, precision: str = "auto") -> Path | None:
     def build(folder: Path) -> Manifest:
         _log.info("Converting %s for llama.cpp, once.", card.name)
         (folder / _FILE).parent.mkdir()
-        gguf_export.export(card.folder, template, folder / _FILE, precision)
+        gguf_export.export(card.folder, _TODAY.sub('"unknown"', template), folder / _FILE, precision)
         return {"name": card.name, "precision": precision}
 
     place = model_place(card.name, _FILE.parts[0], card.revision, precision)

@@ -2,16 +2,13 @@
 
 import re
 
-from peeksum.language.cues import DECISION
+from peeksum.language.cues import DECISION, SETTLED
 from peeksum.selection.prose import Sentence
 from peeksum.summarize.checks.protocol import Claim, Context
 
-_SETTLED = re.compile(
-    r"\b(?:decided|agreed|resolved|approved|adopted|settled on|chose|decision (?:was|is) (?:made|to))\b"
-)
 _ASSENT = re.compile(r"^(?:Agreed|I agree|Yes|Sure|Fine|Done|Sounds good|Good idea|That['’]s (?:fine|good|right))\b")
 _TAKING_ON = re.compile(rf"{_ASSENT.pattern}|Okay|Will do|I(?:['’]ll| will| can) (?:do|take|handle) (?:that|it|this)")
-_OWNER = re.compile(r"(?:The )?(?!The )((?:[A-Z]\w+ ){0,3}[A-Z]\w+) (?:will|is to|agreed to) ")
+_OWNER = re.compile(r"(?:The )?(?!The )((?:[A-Z]\w* ){0,3}[A-Z]\w*)(?: (?:will|is to|agreed to)|:) ")
 _COLLECTIVE = re.compile(r"I|We|You|He|She|It|They|Th(?:is|at|ese|ere)|(?:Some|Every)(?:one|body)|Committee|Members")
 _DUE = re.compile(r"\b(?:by|before|within) (?:\w+ ){0,4}?(tomorrow|day|week|month|quarter|year|meeting)\b")
 _ATTENDING = re.compile(r"\b(?:attend(?:ed|ees|ing|ance)|participants|(?:were|was) present)\b", re.IGNORECASE)
@@ -33,24 +30,44 @@ def fault(claim: Claim, context: Context) -> str | None:
             return f"credits {speaker}, who has no part in it"
     if context.language.code != "en":
         return None
-    if grounds and (owner := re.match(rf"(?:The )?({named.pattern}) (?:will|is to|agreed to) ", claim.text)):
-        task, *reply = sentences[grounds[0] : grounds[0] + 2]
-        accepts = any(one.speaker == owner[1] and _TAKING_ON.match(one.body) for one in reply)
-        if not (accepts or _involves(task, owner[1]) or re.search(r"\byou\b", task.body, re.IGNORECASE)):
-            return f"gives {owner[1]} a task that another spoke of"
-    elif (owner := _OWNER.match(claim.text)) and not _COLLECTIVE.fullmatch(owner[1]):
-        at = claim.evidence.index.find(claim.text[owner.end() :])[0]
-        said = sentences[max(at - 1, 0) : at + 1]
-        if not any(_names(f"{one.speaker} {one.body}".lower(), owner[1].split()[-1].lower()) for one in said):
-            return f"gives {owner[1]} a task that names no such owner"
+    if reason := _wrong_subject(claim, named):
+        return reason
     if (due := _DUE.search(claim.text)) and not any(due[1] in one.body.lower() for one in near):
         return f"sets a time, “{due[0]}”, that nobody gave"
     if _ATTENDING.search(claim.text) and not _ATTENDING.search(claim.evidence.text):
         names = set(re.findall(r"(?<=[\w,] )[A-Z][a-z]+", claim.text)) - set(" ".join(speakers).split())
         if names:
             return f"has {min(names)} attending, who is only mentioned"
-    is_settled = any(DECISION.shown.search(one.body) or _ASSENT.match(one.body) for one in near)
-    return "gives a proposal as a decision" if _SETTLED.search(claim.text) and not is_settled else None
+    is_settled = any(DECISION.is_shown_by(one.body) or _ASSENT.match(one.body) for one in near)
+    return "gives a proposal as a decision" if SETTLED.search(claim.text) and not is_settled else None
+
+
+def _wrong_subject(claim: Claim, speakers: re.Pattern[str]) -> str | None:
+    """Why the person whom a sentence opens with did not say that, or was not given that task."""
+    sentences, index = claim.evidence.sentences, claim.evidence.index
+    if told := re.match(
+        rf"(?:The )?({speakers.pattern})(?: [A-Z]\w+)? (?:also )?(?:said|(?!agreed)\w+ed) ", claim.text
+    ):
+        is_theirs = any(_involves(sentences[at], told[1]) for at in index.find(claim.text[told.end() :])[:2])
+        return None if is_theirs else f"credits {told[1]} with what another said"
+    owner = re.match(rf"(?:The )?({speakers.pattern})(?: (?:will|is to|agreed to)|:) ", claim.text)
+    owner = owner or _OWNER.match(claim.text)
+    if not owner or _COLLECTIVE.fullmatch(name := owner[1]):
+        return None
+    at = index.find(claim.text[owner.end() :])[0]
+    before, task, reply = sentences[max(at - 1, 0)], sentences[at], sentences[min(at + 1, len(sentences) - 1)]
+    if not speakers.fullmatch(name):
+        is_named = _names(
+            f"{before.speaker} {before.body} {task.speaker} {task.body}".lower(), name.split()[-1].lower()
+        )
+        return None if is_named else f"gives {name} a task that names no such owner"
+    accepts = reply.speaker == name and _TAKING_ON.match(reply.body)
+    others = [
+        next((one.speaker for one in side if one.speaker != task.speaker), None)
+        for side in (sentences[at::-1], sentences[at:])
+    ]
+    is_asked = re.search(r"\byou\b", task.body, re.IGNORECASE) and (name in others or _involves(before, name))
+    return None if accepts or is_asked or _involves(task, name) else f"gives {name} a task that another spoke of"
 
 
 def _involves(sentence: Sentence, speaker: str) -> bool:

@@ -26,7 +26,7 @@ from peeksum.summarize.writers.spellings import ban_sequences
 _TEMPLATE = 120  # tokens that a chat template may add
 _STRETCH = 150  # tokens
 _OVERRUN = 1.15  # beyond this share of the words asked for, the sentence in hand is the last
-_OVERRUN_TO_THE_END = 1.4  # a report's conclusion comes last, and the merge can choose
+_OVERRUN_TO_THE_END = 1.4  # the conclusion comes last, and the sentences before it can be thinned out
 _SECONDS_BETWEEN_LINES = 10
 _SENTENCE_BEGUN = re.compile(r"(?:[.!?][\"”’)]?\s+|[。！？\n])\S+$")
 _log = logging.getLogger(__name__)
@@ -157,15 +157,17 @@ class _Watch:
             )
         text = prompts.answer_in(reply.text) if _SENTENCE_BEGUN.search(reply.text[-40:]) else ""
         whole = sum(count_words(text[start:end]) for start, end in task.language.sentence_spans(text)[:-1])
-        overrun = _OVERRUN_TO_THE_END if task.condenses else _OVERRUN
+        overrun = _OVERRUN if task.query else _OVERRUN_TO_THE_END
         wanted = overrun * task.words - count_words(self._request.so_far or "")
         is_looping = len(reply.text) > 200 and reply.text[-80:] in reply.text[:-80]
-        return now < self._request.until and whole < wanted and not is_looping
+        has_declined = task.items and prompts.declines(f"{reply.text}…")
+        return now < self._request.until and whole < wanted and not is_looping and not has_declined
 
 
 def _written(reply: Reply, seconds: float) -> Written:
-    text = prompts.answer_in(reply.text)
-    return Written(text, reply.stop, (), reply.tokens_read, seconds, tokens_written=reply.tokens_written)
+    declined = prompts.declines(reply.text)
+    text = "" if declined else prompts.answer_in(reply.text)
+    return Written(text, reply.stop, (), reply.tokens_read, seconds, 0, reply.tokens_written, declined)
 
 
 def _length(messages: Sequence[Message]) -> int:

@@ -25,11 +25,20 @@ class Task:
     bullets: bool = False
     kind: Kind = "document"
     part: tuple[int, int] = (1, 1)  # which of how many, where a long summary is written a part at a time
+    items: int = 0  # of a list that is gathered one excerpt at a time: the most that this one may give
 
     @property
     def condenses(self) -> bool:
         """Whether the source states its own findings. Talk and stories must be retold, and a query answered."""
         return self.kind == "document" and not self.query
+
+    @property
+    def retells(self) -> bool:
+        return self.kind != "document" and not self.query
+
+    @property
+    def is_plot(self) -> bool:
+        return self.kind == "story" and not self.query
 
 
 @dataclass(frozen=True)
@@ -43,6 +52,7 @@ class Written:
     seconds: float = 0.0
     tokenizing: float = 0.0
     tokens_written: int = 0
+    declined: bool = False  # it found no item in the excerpt
 
 
 @dataclass(frozen=True)

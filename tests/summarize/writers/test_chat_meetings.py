@@ -1,0 +1,63 @@
+"""Summaries and minutes of meetings, with a mock for the chat model."""
+
+import pytest
+
+from peeksum import read
+
+
+@pytest.mark.parametrize(
+    ("sentence", "reason"),
+    [
+        ("The group agreed to raise the mooring fees by ten per cent.", "proposal as a decision"),
+        ("The Treasurer will place the mud on the marsh.", "credits Treasurer"),
+        ("The Chair will place the mud on the marsh.", "a task that another spoke of"),
+        ("The Chair suggested raising the mooring fees by ten per cent.", "what another said"),
+        ("The Minister will place the mud on the low part of the marsh.", "names no such owner"),
+        ("The mud could be placed on the low part of the marsh by next week.", "that nobody gave"),
+        ("The meeting about the fees was attended by the Minister.", "only mentioned"),
+    ],
+)
+def test_minutes_invent_no_decision_owner_or_attendance(served, sentence, reason):
+    turns = [
+        "Treasurer: The accounts for the year are now ready for all of you to read.",
+        *(f"Chair: Item {number} on the list was looked at in the usual way." for number in range(5)),
+        "Engineer: Perhaps we could raise the mooring fees by ten per cent, as the Minister once put it.",
+        *["Chair: That would need some thought from all of us here."] * 2,
+        "Engineer: The mud could be placed on the low part of the marsh.",
+    ]
+    summary = served(lambda _: sentence)[0]("\n".join(turns), words=40)
+    assert all(one.origin == "extracted" for one in summary.sentences)
+    assert reason in summary.passages[0].rejected[0]
+
+
+def test_minutes_cite_speaker_and_time(served, examples):
+    items = "- Treasurer: The Treasurer will prepare the revised budget by Friday.\n- This budget will be revised."
+
+    def script(messages):
+        is_actions = "Who will do what" in messages[1]["content"]
+        return items if is_actions else ""
+
+    summary = served(script, preset="minutes")[0](read(examples / "planning-meeting.vtt"))
+    assert "Actions\n- The Treasurer will prepare the revised budget by Friday. (Treasurer, 2:40)\n\n" in summary.text
+
+
+def test_a_sentence_stands_in_its_own_section_however_eager_the_model(served, examples):
+    items = "- We will dredge the channel this spring.\n- The Treasurer will prepare the revised budget by Friday."
+    summary = served(lambda _: items, preset="minutes")[0](read(examples / "planning-meeting.vtt"))
+    sections = {one.text.split()[1]: one.section for one in summary.sentences if one.origin == "generated"}
+    assert sections == {"will": "Decisions", "Treasurer": "Actions"}
+
+
+def test_a_models_none_is_no_item_and_hides_no_plain_decision(served, examples):
+    summary = served(lambda _: "None. They only talk.", preset="minutes")[0](read(examples / "planning-meeting.vtt"))
+    decisions = " ".join(one.text for one in summary.sentences if one.section == "Decisions")
+    assert "None" not in summary.text and "only talk" not in summary.text
+    assert "dredge the channel" in decisions and "not to build" in decisions
+
+
+@pytest.mark.parametrize(("query", "is_named"), [(None, False), ("What did Engineer say about the buoy?", True)])
+def test_scraps_of_quick_talk_are_read_without_their_speakers(served, query, is_named):
+    turns = [f"{('Chair', 'Engineer')[at % 2]}: The buoy at station {at} needs a new chain." for at in range(400)]
+    pipeline, server = served(lambda _: "")
+    pipeline("\n".join(turns), words=40, query=query)
+    assert ("Engineer: " in server.bodies[0]["messages"][1]["content"]) == is_named
