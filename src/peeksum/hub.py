@@ -110,11 +110,13 @@ def model_folder(name: str, *, weights: bool, revision: str | None = None) -> Pa
             f"{name}: not on this machine, and offline mode is on. "
             "Run `peeksum download -o DIR` where there is a network, and pass that folder."
         )
-    from huggingface_hub import snapshot_download
+    from huggingface_hub import hf_hub_download, snapshot_download
 
     _ask(name, revision)
-    download: Any = partial(snapshot_download, name, revision=revision, tqdm_class=_bar(0))
     try:
+        # The branch is looked up once, so that the settings and the weights are of one commit.
+        commit = Path(hf_hub_download(name, "config.json", revision=revision, tqdm_class=_bar(0))).parent.name
+        download: Any = partial(snapshot_download, name, revision=commit, tqdm_class=_bar(0))
         folder = Path(download(allow_patterns=SETTINGS_FILES))
         for patterns in map(list, _CHECKPOINTS):
             if weights and not checkpoint_files(folder):
