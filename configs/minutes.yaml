@@ -8,14 +8,11 @@ sections:
     query: What was decided or agreed?
     style: bullets
     share: 1.4
-    instruction: >-
-      If the speakers settle a matter of business, say what was chosen.
-      If they only joke, explain, speculate or run the meeting, write: None
+    instruction: "Say what the speakers chose or agreed on. Only if they choose nothing, write: None"
   - title: Actions
-    query: Who will do what, and by when?
+    query: Who will do what?  # asked "by when", a small model makes up a date
     style: bullets
-    instruction: >-
-      Give only tasks for after the meeting. Start with who will do it. Give a date only where the source gives it.
+    instruction: Give only tasks for after the meeting. Start with who will do it. Leave out no detail of the task.
   - title: Open questions
     query: Which open questions remain unresolved?
     style: bullets

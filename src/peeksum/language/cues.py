@@ -66,10 +66,12 @@ ENGLISH_CUES = (
         r"decide[sd]?|decisions?|agreed|settled|resolved|resolutions",
         rf"\b(?:decided|(?:the|our|my|final) decision (?:is|was|has been)"
         rf"|(?:made|took|taken|reached) (?:a|the) decision"
-        rf"|decision(?=:)|agreed|in agreement|we (?:all )?agree|settled|resolved|approved|adopted|carried(?! out| on)"
+        rf"|decision(?=:)|agreed|in agreement|we (?:all )?agree|settled|resolve(?:d|s? to)|approved|adopted"
+        rf"|carried(?! out| on)"
         rf"|rejected|voted|consensus|unanimous\w*|ruled (?:\w+ )?out|signed off|so ordered|stick(?:ing)? with"
         rf"|let['’]s (?:just )?(?:go (?:for|with)|stick|keep|make|use|drop|have|do|stay|leave|put|work on)"
-        rf"|we{_WILL} (?:\w+ )?(?:go|stick|keep|use|have|make|drop|stay|leave|put|be using|move|not)"
+        rf"|we{_WILL} (?:\w+ )?(?:go|stick|keep|use|have|make|drop|stay|leave|put|be using|move|not"
+        rf"|omit|skip|scrap|remove|include|add|adopt|switch|replace|cancel)|let['’]s do (?:that|it)"
         rf"|we (?:go|are going|went) (?:for|with)|we['’]re (?:going (?:for|with)|not going|not gonna|using|keeping"
         rf"|dropping)|we won['’]t|we(?:['’]ve| have)? chose\w*|^so,? (?:no|we have|we want|we need))\b",
         unless=rf"\?\W*$|{_CHAIRING}|{_SUPPOSED}|{_UNSETTLED}",
@@ -116,5 +118,6 @@ ENGLISH_CUES = (
 )
 DECISION = ENGLISH_CUES[0]
 SETTLED = re.compile(  # a decision in so many words
-    r"\b(?:decided|agreed|resolved|approved|adopted|settled on|chose|decision (?:was|is|has been) (?:made|to))\b"
+    r"\b(?:decided|agreed|resolve(?:d|s? to)|approved|adopted|settled on|chose"
+    r"|decision (?:was|is|has been) (?:made|to))\b"
 )

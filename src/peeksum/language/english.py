@@ -152,9 +152,10 @@ class English(Language):
     def is_back_channel(self, speech: str) -> bool:
         return bool(BACK_CHANNEL.fullmatch(speech))
 
-    def with_subject_of(self, before: str, text: str) -> str:
+    def without_neighbour(self, before: str, text: str) -> str:
         subject = re.match(r"The (?:group|team|committee|meeting|participants|authors|researchers) ", before)
-        return re.sub(r"^They (?=(?:also )?\w+ed )", subject[0], text) if subject else text
+        text = re.sub(r"^They (?=(?:also )?\w+ed )", subject[0], text) if subject else text
+        return re.sub(r"^((?:\w+ ){1,3})also ", r"\1", text)
 
     def unnamed(self, text: str) -> str | None:
         return found[0].split()[-1] if (found := _UNNAMED.search(text)) and "er" not in found[0][-2:] else None

@@ -97,8 +97,8 @@ class Language:
         """Whether the sentence has a word, early on, that stands for something in the one before."""
         return bool(self.pronouns and re.match(self.pronouns, text))
 
-    def with_subject_of(self, before: str, text: str) -> str:
-        """`text` with its opening "They" spelled out from the sentence `before`, where that is safe."""
+    def without_neighbour(self, before: str, text: str) -> str:
+        """`text` as it can stand once the sentence `before` is lost: with no "also", and "They" spelled out if safe."""
         return text
 
     def unnamed(self, text: str) -> str | None:

@@ -124,7 +124,8 @@ class Composer(Drafter):
         so_far, bans = None, self._prepared.bans
         masked = Passage("\n".join(map(bans.masked, passage.text.split("\n"))), passage.sources)
         avoid = tuple(bans.always_steered or bans.find(passage.text))
-        for attempt in range(1 + self._config.constraints.retries):
+        retries = 0 if task.items else self._config.constraints.retries  # asked again for an item, it copies the talk
+        for attempt in range(1 + retries):
             [draft] = yield from self._answer(masked, Request("", task, avoid, so_far=so_far))
             self.retried += bool(attempt)
             fresh = [one for one in draft.candidates if not (_repeats(one, [*before, *kept]) or self._is_astray(one))]
@@ -143,9 +144,11 @@ class Composer(Drafter):
         return _best_supported(kept, task.words) if task.retells else kept
 
     def _is_astray(self, one: Candidate) -> bool:
-        """Whether a sentence tells of the talk around a section's items, which another section is for."""
-        span = range(one.first, one.last + 1)
-        return not self._prepared.elsewhere.isdisjoint(span) and self._excerpts.usable.isdisjoint(span)
+        """Whether a sentence tells only of the talk around a section's items, or of what another section is for."""
+        span, usable = range(one.first, one.last + 1), self._excerpts.usable
+        if not self._prepared.elsewhere.isdisjoint(span):
+            return usable.isdisjoint(span)
+        return self._is_list and usable.isdisjoint([*span, span.stop])  # the item may be the reply: "Agreed."
 
     def _answer(self, passage: Passage, shared: Request) -> Work[list[Draft]]:
         """A checked answer. If the model's own count finds the passage too long, it gets one stretch fewer in three."""

@@ -99,12 +99,12 @@ class Reviewer:
             draft.offences += verdict.offences
             if verdict.reason:
                 draft.rejected.append(f"{verdict.reason}: {claim.written}")
-                previous, lost = None, self._language.with_subject_of(lost, claim.text)
+                previous, lost = None, self._language.without_neighbour(lost, claim.text)
                 if stand_in := self._prepared.readable.get(best):
                     draft.candidates.append(stand_in)
                 continue
             composes = self._context.profile.composes  # it names people itself, and follows its own order
-            body = self._language.with_subject_of(lost, claim.text) if composes and not previous else claim.text
+            body = self._language.without_neighbour(lost, claim.text) if composes and not previous else claim.text
             speaker = None if composes else claim.source.speaker
             score = self._prepared.relevance.score(attributed(body, speaker), best)
             before = previous if previous and (composes or previous.first <= first) else None

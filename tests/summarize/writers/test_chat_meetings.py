@@ -41,6 +41,24 @@ def test_minutes_cite_speaker_and_time(served, examples):
     assert "Actions\n- The Treasurer will prepare the revised budget by Friday. (Treasurer, 2:40)\n\n" in summary.text
 
 
+def test_a_decision_against_something_is_not_given_as_no_decision(served, examples):
+    item = "The training wall was not decided to be built for now."
+    summary = served(lambda _: item, preset="minutes")[0](read(examples / "planning-meeting.vtt"))
+    assert "We have decided not to build the training wall" in summary.text and item not in summary.text
+
+
+def test_the_talk_around_an_item_is_no_item(served, examples):
+    aside = "Some of the skippers think it is the only lasting answer."
+    talk = [
+        "Chair: We have decided not to build the training wall for now.",
+        f"Engineer: {aside}",
+        *(f"Chair: Item {number} on the list was looked at in the usual way." for number in range(40)),
+    ]
+    summary = served(lambda _: aside, preset="minutes")[0]("\n".join(talk))
+    decisions = [one.text for one in summary.sentences if one.section == "Decisions"]
+    assert decisions == [talk[0]]
+
+
 def test_a_sentence_stands_in_its_own_section_however_eager_the_model(served, examples):
     items = "- We will dredge the channel this spring.\n- The Treasurer will prepare the revised budget by Friday."
     summary = served(lambda _: items, preset="minutes")[0](read(examples / "planning-meeting.vtt"))

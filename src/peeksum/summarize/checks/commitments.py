@@ -10,8 +10,11 @@ _ASSENT = re.compile(r"^(?:Agreed|I agree|Yes|Sure|Fine|Done|Sounds good|Good id
 _TAKING_ON = re.compile(rf"{_ASSENT.pattern}|Okay|Will do|I(?:['’]ll| will| can) (?:do|take|handle) (?:that|it|this)")
 _OWNER = re.compile(r"(?:The )?(?!The )((?:[A-Z]\w* ){0,3}[A-Z]\w*)(?: (?:will|is to|agreed to)|:) ")
 _COLLECTIVE = re.compile(r"I|We|You|He|She|It|They|Th(?:is|at|ese|ere)|(?:Some|Every)(?:one|body)|Committee|Members")
-_DUE = re.compile(r"\b(?:by|before|within) (?:\w+ ){0,4}?(tomorrow|day|week|month|quarter|year|meeting)\b")
-_ATTENDING = re.compile(r"\b(?:attend(?:ed|ees|ing|ance)|participants|(?:were|was) present)\b", re.IGNORECASE)
+_DUE = re.compile(r"\b(?:by|before|within) (?:\w+ ){0,4}?(tomorrow|date|day|week|month|quarter|year|meeting)\b")
+_ATTENDING = re.compile(
+    r"\b(?:attend(?:ed|ees|ing|ance)|participants,? (?:were|includ\w+)|(?:were|was) present)\b", re.IGNORECASE
+)
+_UNDECIDED = re.compile(r"(?:\bnot|n['’]t) (?:\w+ ){0,2}(?:decided|agreed)\b|\bundecided\b")
 _REACH = 3  # sentences on each side of the evidence, in which a name or an agreement may stand
 
 
@@ -38,6 +41,9 @@ def fault(claim: Claim, context: Context) -> str | None:
         names = set(re.findall(r"(?<=[\w,] )[A-Z][a-z]+", claim.text)) - set(" ".join(speakers).split())
         if names:
             return f"has {min(names)} attending, who is only mentioned"
+    is_open = any(_UNDECIDED.search(one.body) for one in near)
+    if _UNDECIDED.search(claim.text) and not is_open and any(SETTLED.search(sentences[at].body) for at in grounds):
+        return "gives a decision as open"
     is_settled = any(DECISION.is_shown_by(one.body) or _ASSENT.match(one.body) for one in near)
     return "gives a proposal as a decision" if SETTLED.search(claim.text) and not is_settled else None
 

@@ -76,8 +76,7 @@ def _listing(task: Task) -> str:
 
 def _item(task: Task) -> str:
     length = "One sentence" if task.items == 1 else f"One sentence for each, {task.items} at most"
-    way_out = ", or None" * ("None" in (task.instruction or ""))  # offered it unasked, a small model takes it too often
-    return f"{_CONTROL.sub(' ', task.query or '')} {length}{way_out}:"
+    return f"{_CONTROL.sub(' ', task.query or '')} {length}:"
 
 
 def _task(task: Task) -> str:
