@@ -82,7 +82,7 @@ ENGLISH_CUES = (
         rf"\b(?:(?:I|you|he|she|we|(?-i:[A-Z][a-z]+)(?<!That)(?<!This)(?<!There)(?<!It)|designer|marketing|manager)"
         rf"(?:{_WILL}| can| needs? to| ha(?:s|ve) to| (?:is|are) to| agreed to)|(?:can|could|will|would) you|please"
         rf"|I(?:['’]d like| would like| want| need) (?:\w+ ){{1,2}}to)"
-        rf" (?:\w+ ){{0,2}}?(?:send|write|e-?mail|prepare|draft|check|look (?:in|at|up)\w*"
+        rf" (?:(?!an? |the |continue )\w+ ){{0,2}}?(?:send|write|e-?mail|prepare|draft|check|look (?:in|at|up)\w*"
         rf"|(?:find|figure|work) out|follow up"
         rf"|work(?:ing)? (?:on|together)|circulate|share|update|contact|ask|call|talk to|get back|report|provide|set up"
         rf"|schedule|book|order|fix|finish|review"

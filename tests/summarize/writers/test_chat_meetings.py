@@ -79,3 +79,20 @@ def test_scraps_of_quick_talk_are_read_without_their_speakers(served, query, is_
     pipeline, server = served(lambda _: "")
     pipeline("\n".join(turns), words=40, query=query)
     assert ("Engineer: " in server.bodies[0]["messages"][1]["content"]) == is_named
+
+
+def test_a_sentence_adds_to_no_neighbour_that_was_refused(served, examples):
+    answer = "The group agreed to buy a submarine. They also decided not to build the training wall for now."
+    summary = served(lambda _: answer)[0](read(examples / "planning-meeting.vtt"), words=15)
+    assert summary.text == "The group decided not to build the training wall for now."
+
+
+def test_a_thing_that_is_wanted_is_no_task(served):
+    talk = [
+        "Engineer: We need to have a report button on the front of the new gauge.",
+        "Treasurer: I will send the revised budget to the harbour office.",
+        "Engineer: We will continue work on the gauge in the usual way.",
+        *(f"Chair: Item {number} on the list was looked at in the usual way." for number in range(40)),
+    ]
+    summary = served(lambda _: "", preset="minutes")[0]("\n".join(talk))
+    assert [one.text for one in summary.sentences if one.section == "Actions"] == [talk[1]]
