@@ -19,7 +19,8 @@ from peeksum.summarize.review import Draft
 from peeksum.summarize.writers.protocol import Request, Task
 
 _PART_WORDS = 160  # asked for more at once, a small model spends them on the first stretches
-_PLOT_PART_WORDS = 115
+_PLOT_PART_WORDS = 75
+_PLOT_SURPLUS = 1.5  # asked for, to allow for what is refused. Told to go on, a model adds trifles out of order
 _EDITED_PART_WORDS = 300  # editing, it keeps its place, and would introduce the subject anew in each part
 _CHUNK_TOKENS = 1500
 _NOTE_WORDS = 100
@@ -132,7 +133,7 @@ class Composer(Drafter):
             kept += fresh
             own = [one for one in kept if one.generated]
             is_short = sum(one.words for one in own) < merge.LONG_ENOUGH * task.words
-            has_said_all = draft.declined or (task.query and (task.bullets or attempt) and own)
+            has_said_all = draft.declined or (own and (task.is_plot or (task.query and (task.bullets or attempt))))
             if (
                 not is_short
                 or has_said_all
@@ -141,7 +142,7 @@ class Composer(Drafter):
             ):
                 break
             so_far = ("\n" if task.bullets else " ").join(one.body for one in own)
-        return _best_supported(kept, task.words) if task.retells else kept
+        return _best_supported(kept, round(task.words / self._surplus)) if task.retells else kept
 
     def _is_astray(self, one: Candidate) -> bool:
         """Whether a sentence tells only of the talk around a section's items, or of what another section is for."""
@@ -218,7 +219,7 @@ class Composer(Drafter):
         instructions = [self._config.generate.instruction, section.instruction if section else None]
         return replace(
             self._task,
-            words=words,
+            words=round(words * self._surplus),
             instruction=" ".join(filter(None, instructions)) or None,
             bullets=bool(section and section.style == "bullets"),
             part=part,
@@ -230,6 +231,10 @@ class Composer(Drafter):
         following = next((one for one in own if one.place > max(places, default=own[0].place)), None)
         last = own[-1].place if following and following.needs_previous else max(places, default=own[0].place)
         return last + 0.5 + source.first / (2 * len(self._prepared.sentences))
+
+    @property
+    def _surplus(self) -> float:
+        return _PLOT_SURPLUS if self._task.is_plot else 1
 
     @property
     def _is_list(self) -> bool:

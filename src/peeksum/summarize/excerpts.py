@@ -1,5 +1,6 @@
 """What a chat model is given to read. That depends on the kind of text, and on what is asked about it."""
 
+import re
 from collections.abc import Sequence
 from itertools import chain, groupby
 
@@ -23,6 +24,7 @@ _BEFORE_AN_ITEM, _AFTER_AN_ITEM = 35, 55  # words read around a sentence that be
 _DECIDING = 3  # how much more a sentence of a meeting is worth if it settles something
 _SHORT_TURN = 25  # words, on average. In a hearing or a call turns are longer, and who speaks is part of the news
 _AFTER_AN_ORDER = 3  # sentences that may carry it on
+_CLOSED_AND_OPENED = re.compile('" "|” “')  # between the sentences of one speech, which would read as a dialogue
 
 
 def kind_of(sentences: Sequence[Sentence]) -> Kind:
@@ -136,7 +138,7 @@ class Excerpts:
         for stretch in stretches:
             own = [sentences[index] for index in stretch]
             if self._task.kind == "story":  # a new paragraph is a new speaker, and a heading is a byline or a number
-                lines = _joined(own, "paragraph")
+                lines = [_CLOSED_AND_OPENED.sub(" ", line) for line in _joined(own, "paragraph")]
             elif not named:
                 lines = [f"- {turn}" for turn in _joined(own, "speaker")]
             else:  # a report's heading would be handed back as a label

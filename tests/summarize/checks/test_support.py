@@ -78,6 +78,11 @@ def test_a_hyphenated_word_may_be_closed_up():
     assert source.misspelt("The overexpression of the gene was seen.") == []
 
 
+def test_a_contraction_is_no_mangled_word():
+    source = SourceWords("The gene should not be seen.", ENGLISH, COMMON.__contains__)
+    assert source.misspelt("The gene shouldn't be seen.") == []
+
+
 def test_a_spoken_number_may_be_written_in_digits():
     source = SourceWords(
         "For eighteen to thirty five year olds, at twelve point five euros or forty per cent.", ENGLISH

@@ -176,6 +176,14 @@ def test_a_story_is_read_to_its_end_without_its_byline(served):
     assert given.endswith("burned everything down.") and "Writer" not in given and len(given.split()) < 1200
 
 
+def test_a_plot_is_asked_for_once_and_with_words_to_spare(served):
+    scene = '"Bring the boat round. The tide is turning," said Tom. Mara rowed the boat along the shore.\n\n'
+    pipeline, server = served(lambda _: "Mara, a character in the story, rows the boat along the shore.")
+    assert "Mara rows the boat along the shore." in pipeline(scene * 40, words=60).text
+    [[_, asked]] = [body["messages"] for body in server.bodies]
+    assert "about 90 words" in asked["content"] and '"Bring the boat round. The tide' in asked["content"]
+
+
 def test_a_finding_that_the_model_passed_over_may_still_be_told(served, report):
     def first_half(messages):
         text = echo(messages)

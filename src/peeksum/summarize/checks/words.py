@@ -71,7 +71,8 @@ class SourceWords:
 
     def misspelt(self, sentence: str) -> list[str]:
         """Words that are neither in the source nor common, but are a source word mangled, cut, or two fused."""
-        words = [word for word in WORD.findall(_plain(sentence).lower()) if len(word) > 3 and word.isalpha()]
+        whole = re.sub(r"n['’]t\b", "", _plain(sentence).lower())  # "shouldn" is no mangled "should"
+        words = [word for word in WORD.findall(whole) if len(word) > 3 and word.isalpha()]
         return [word for word in words if not self._has(word) and not self._ordinary(word) and self._mangles(word)]
 
     def overlap(self, sentence: str) -> float:

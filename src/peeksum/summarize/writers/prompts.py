@@ -35,6 +35,7 @@ _ASIDE = re.compile(
     r"^(?:#|\(?\d+ words|\(?Word count|Note:|Let me know|I hope|As an AI|I (?:cannot|can['’]t|am unable)|I['’]m sorry)"
     r"|^[^.!?]*:$"
 )
+_OUTSIDE_THE_STORY = re.compile(r", (?:a|the main) character(?: in the story)?,")
 _NONE = re.compile(r"\W*None\**(?:[.:(]|\s*\n|\s*$)")
 _HEDGING = re.compile(r"(?:Based on|According to|From|In) the (?:provided |given )?(?:source|excerpts?|text), (\w)")
 
@@ -58,7 +59,7 @@ def messages(request: Request) -> list[Message]:
 
 def answer_in(text: str) -> str:
     """The summary alone: no reasoning, preamble, markup or remarks. Each paragraph or item has a line."""
-    lines = [_MARK.sub("", line).strip() for line in _REASONING.sub("", text).splitlines()]
+    lines = [_MARK.sub("", line).strip() for line in _OUTSIDE_THE_STORY.sub("", _REASONING.sub("", text)).splitlines()]
     lines = [_HEDGING.sub(lambda match: match[1].upper(), _PREAMBLE.sub("", line)) for line in lines]
     return "\n".join(line for line in lines if line and not _ASIDE.search(line))
 
