@@ -145,8 +145,11 @@ class Composer(Drafter):
         return _best_supported(kept, round(task.words / self._surplus)) if task.retells else kept
 
     def _is_astray(self, one: Candidate) -> bool:
-        """Whether a sentence tells only of the talk around a section's items, or of what another section is for."""
+        """Whether a sentence repeats a list's question, or tells only of the talk around it or of another section."""
         span, usable = range(one.first, one.last + 1), self._excerpts.usable
+        question = (self._prepared.query or "").lower()
+        if self._is_list and question.endswith("?") and question[:-1] in one.body.lower():
+            return True
         if not self._prepared.elsewhere.isdisjoint(span):
             return usable.isdisjoint(span)
         return self._is_list and usable.isdisjoint([*span, span.stop])  # the item may be the reply: "Agreed."

@@ -81,11 +81,12 @@ class Reviewer:
         """The evidence is the source's own text, though the model may have read notes on it."""
         evidence = Evidence("\n".join(as_lines(own, range(len(own)))), own, self._context)
         lines, claims = written.text.splitlines(), []
+        is_answer = bool(self._prepared.query and not self._prepared.section)
         for number, line in enumerate(lines, 1):
             part = written if number == len(lines) else replace(written, stop="finished")
             for text in _sentences(replace(part, text=line), "", self._language, news_style=False):
                 text = _LABEL.sub("", text)
-                text = without_loose_tail(text, evidence) if self._supported else text
+                text = without_loose_tail(text, evidence, on_one_subject=is_answer) if self._supported else text
                 grounds = [passage.sources[at] for at in evidence.index.find(text)]
                 near = [at for at in grounds if abs(at - grounds[0]) <= 2]
                 source = self._prepared.sentences[grounds[0]]

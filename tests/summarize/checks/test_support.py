@@ -90,3 +90,9 @@ def test_a_spoken_number_may_be_written_in_digits():
     assert source.unsupported("For those aged 18-35, at 12.5 euros or 40%.") == []
     assert SourceWords("It rose by one and a half percent.", ENGLISH).unsupported("It rose by 1.5%.") == []
     assert source.unsupported("For those aged 30, at 12 euros or 35%.") == ["30", "12", "35%"]
+
+
+def test_spoken_hundreds_are_one_number():
+    source = SourceWords("It is seven hundred eighty, or between two hundred and three hundred and six.", ENGLISH)
+    assert source.unsupported("It is 780, or between 200 and 306.") == []
+    assert source.unsupported("It is 700, 80 or 203.") == ["700", "80", "203"]

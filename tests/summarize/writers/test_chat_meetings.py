@@ -59,6 +59,26 @@ def test_the_talk_around_an_item_is_no_item(served, examples):
     assert decisions == [talk[0]]
 
 
+def test_an_item_does_not_repeat_the_question(served, examples):
+    item = "The person who will do what is to prepare the revised budget by Friday."
+    summary = served(lambda _: item, preset="minutes")[0](read(examples / "planning-meeting.vtt"))
+    actions = " ".join(one.text for one in summary.sentences if one.section == "Actions")
+    assert "revised budget" in actions and "who will" not in actions
+
+
+@pytest.mark.parametrize(("reason", "stays"), [("the buoy chain has rusted", True), ("ministers want votes", False)])
+def test_an_answer_may_take_its_reason_from_further_on(served, reason, stays):
+    fact = "The north channel will be closed to large boats"
+    talk = [
+        f"Chair: {fact}.",
+        *(f"Engineer: The channel was sounded at station {at}." for at in range(6)),
+        "Engineer: The buoy chain has rusted, you see.",
+    ]
+    pipeline = served(lambda _: f"{fact} because {reason}.", **{"passages.method": "whole"})[0]
+    summary = pipeline("\n".join(talk), words=20, query="Why will the north channel be closed?")
+    assert summary.text == (f"{fact} because {reason}." if stays else f"{fact}.")
+
+
 def test_a_sentence_stands_in_its_own_section_however_eager_the_model(served, examples):
     items = "- We will dredge the channel this spring.\n- The Treasurer will prepare the revised budget by Friday."
     summary = served(lambda _: items, preset="minutes")[0](read(examples / "planning-meeting.vtt"))

@@ -16,14 +16,17 @@ _REACH = 3  # sentences on each side of what the head rests on
 _LEAST_FOUND = 0.55  # of the tail's words, by weight
 
 
-def without_loose_tail(text: str, evidence: Evidence) -> str:
-    """`text`, up to a clause whose words the source does not have near those of the rest."""
+def without_loose_tail(text: str, evidence: Evidence, *, on_one_subject: bool = False) -> str:
+    """`text`, up to a clause whose words the source does not have near those of the rest.
+
+    Evidence that is all `on_one_subject`, as an answer's is, may give a fact in one place and its reason in another.
+    """
     index, language = evidence.index, evidence.context.language
     for tail in _TAIL.finditer(text):
         head = text[: tail.start()]
         if not _can_stand(head):
             continue
-        grounds = index.find(head)[:2]
+        grounds = range(len(index.stems)) if on_one_subject else index.find(head)[:2]
         near = {
             stem for at in grounds for stems in index.stems[max(at - _REACH, 0) : at + _REACH + 1] for stem in stems
         }

@@ -24,8 +24,9 @@ _NUMBER_WORDS = dict(
 )
 _SPOKEN_VALUES = {"one": 1} | {word: value for word, value in _NUMBER_WORDS.items() if value < 100}
 _UNIT = "|".join(word for word, value in _SPOKEN_VALUES.items() if value < 10)
-_SPOKEN = re.compile(  # as a transcript has a number: "thirty five", "twelve point five per cent"
-    rf"\b(?P<whole>[a-z]+ty[ -](?:{_UNIT})|{'|'.join(_SPOKEN_VALUES)})(?P<hundred> hundred)?"
+_TO_99 = rf"(?:[a-z]+ty[ -](?:{_UNIT})|{'|'.join(_SPOKEN_VALUES)})\b"
+_SPOKEN = re.compile(  # as a transcript has a number: "seven hundred and thirty five", "twelve point five per cent"
+    rf"\b(?P<whole>{_TO_99})(?P<hundred> hundred(?:(?: and)? (?P<rest>{_TO_99})(?! hundred))?)?"
     rf"(?: point (?P<tenths>{_UNIT})|(?P<half> and a half))?(?: (?P<scale>{_SCALE}))?(?!\w)"
 )
 # Amounts in words, and the ways in which a source may give each.
@@ -173,9 +174,11 @@ def _plain(text: str) -> str:
 
 
 def _in_digits(spoken: re.Match[str]) -> str:
-    whole = sum(_SPOKEN_VALUES.get(word, 0) for word in re.split("[ -]", spoken["whole"]))
+    whole, rest = (
+        sum(_SPOKEN_VALUES.get(word, 0) for word in re.split("[ -]", spoken[part] or "")) for part in ("whole", "rest")
+    )
     tenths = f".{_SPOKEN_VALUES[spoken['tenths']]}" if spoken["tenths"] else ".5" * bool(spoken["half"])
-    return f"{whole * (100 if spoken['hundred'] else 1)}{tenths} {spoken['scale'] or ''}"
+    return f"{whole * (100 if spoken['hundred'] else 1) + rest}{tenths} {spoken['scale'] or ''}"
 
 
 def _quantity(match: re.Match[str]) -> tuple[str, str]:
