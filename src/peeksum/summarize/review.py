@@ -12,6 +12,7 @@ from peeksum.selection.choice import Candidate
 from peeksum.selection.passages import Passage
 from peeksum.selection.prose import Sentence, attributed, close_quotes
 from peeksum.selection.stretches import as_lines
+from peeksum.summarize.checks.commitments import as_proposed
 from peeksum.summarize.checks.protocol import Claim, Context, Evidence, Verdict
 from peeksum.summarize.checks.shortening import with_opening, without_invented_speaker
 from peeksum.summarize.checks.table import run_checks
@@ -90,7 +91,10 @@ class Reviewer:
                 grounds = [passage.sources[at] for at in evidence.index.find(text)]
                 near = [at for at in grounds if abs(at - grounds[0]) <= 2]
                 source = self._prepared.sentences[grounds[0]]
-                claims.append((Claim(text, text, source, evidence), (min(near), max(near), grounds[0])))
+                claim = Claim(text, text, source, evidence)
+                if self._supported and not self._prepared.section:  # a section may be for decisions alone
+                    claim = as_proposed(claim, self._context)
+                claims.append((claim, (min(near), max(near), grounds[0])))
         return claims
 
     def _draft(self, draft: Draft, judged: list[tuple[Claim, Span, Verdict]]) -> Draft:

@@ -8,7 +8,7 @@ from peeksum import read
 @pytest.mark.parametrize(
     ("sentence", "reason"),
     [
-        ("The group agreed to raise the mooring fees by ten per cent.", "proposal as a decision"),
+        ("It was agreed to raise the mooring fees by ten per cent.", "proposal as a decision"),
         ("The Treasurer will place the mud on the marsh.", "credits Treasurer"),
         ("The Chair will place the mud on the marsh.", "a task that another spoke of"),
         ("The Chair suggested raising the mooring fees by ten per cent.", "what another said"),
@@ -28,6 +28,14 @@ def test_minutes_invent_no_decision_owner_or_attendance(served, sentence, reason
     summary = served(lambda _: sentence)[0]("\n".join(turns), words=40)
     assert all(one.origin == "extracted" for one in summary.sentences)
     assert reason in summary.passages[0].rejected[0]
+
+
+@pytest.mark.parametrize(("reply", "verb"), [("Agreed.", "agreed"), ("That needs thought.", "discussed a proposal")])
+def test_what_was_only_proposed_is_told_as_a_proposal(served, reply, verb):
+    talk = f"Engineer: Perhaps we could raise the mooring fees by ten per cent.\nChair: {reply}\n"
+    talk += "".join(f"{('Engineer', 'Chair')[at % 2]}: Item {at} was looked at in the usual way.\n" for at in range(6))
+    answer = "The group agreed to raise the mooring fees by ten per cent."
+    assert served(lambda _: answer)[0](talk, words=16).text == answer.replace("agreed", verb)
 
 
 def test_minutes_cite_speaker_and_time(served, examples):

@@ -1,6 +1,7 @@
 """The check that a sentence about a meeting keeps to who said what, and to what was settled."""
 
 import re
+from dataclasses import replace
 
 from peeksum.language.cues import DECISION, SETTLED
 from peeksum.selection.prose import Sentence
@@ -15,6 +16,8 @@ _ATTENDING = re.compile(
     r"\b(?:attend(?:ed|ees|ing|ance)|participants,? (?:were|includ\w+)|(?:were|was) present)\b", re.IGNORECASE
 )
 _UNDECIDED = re.compile(r"(?:\bnot|n['’]t) (?:\w+ ){0,2}(?:decided|agreed)\b|\bundecided\b")
+_ALL_DECIDED = re.compile(r"^((?:The (?:group|team|meeting|committee)|They)(?: also)?) (?:decided|agreed) to ")
+_ONLY_PROPOSED = "gives a proposal as a decision"
 _REACH = 3  # sentences on each side of the evidence, in which a name or an agreement may stand
 
 
@@ -45,7 +48,14 @@ def fault(claim: Claim, context: Context) -> str | None:
     if _UNDECIDED.search(claim.text) and not is_open and any(SETTLED.search(sentences[at].body) for at in grounds):
         return "gives a decision as open"
     is_settled = any(DECISION.is_shown_by(one.body) or _ASSENT.match(one.body) for one in near)
-    return "gives a proposal as a decision" if SETTLED.search(claim.text) and not is_settled else None
+    return _ONLY_PROPOSED if SETTLED.search(claim.text) and not is_settled else None
+
+
+def as_proposed(claim: Claim, context: Context) -> Claim:
+    """The claim, as a proposal if that is all that the meeting's words show."""
+    if not _ALL_DECIDED.match(claim.text) or fault(claim, context) != _ONLY_PROPOSED:
+        return claim
+    return replace(claim, text=_ALL_DECIDED.sub(r"\1 discussed a proposal to ", claim.text))
 
 
 def _wrong_subject(claim: Claim, speakers: re.Pattern[str]) -> str | None:
