@@ -12,7 +12,7 @@ from peeksum.selection.choice import Candidate
 from peeksum.selection.passages import Passage
 from peeksum.selection.prose import Sentence, attributed, close_quotes
 from peeksum.selection.stretches import as_lines
-from peeksum.summarize.checks.commitments import as_proposed
+from peeksum.summarize.checks.commitments import as_proposed, with_speaker
 from peeksum.summarize.checks.protocol import Claim, Context, Evidence, Verdict
 from peeksum.summarize.checks.shortening import with_opening, without_invented_speaker
 from peeksum.summarize.checks.table import run_checks
@@ -109,7 +109,9 @@ class Reviewer:
                     draft.candidates.append(stand_in)
                 continue
             composes = self._context.profile.composes  # it names people itself, and follows its own order
-            body = self._language.without_neighbour(lost, claim.text) if composes and not previous else claim.text
+            body = claim.text
+            if composes and not previous:
+                body = self._language.without_neighbour(lost, with_speaker(claim, lost, self._context))
             speaker = None if composes else claim.source.speaker
             score = self._prepared.relevance.score(attributed(body, speaker), best)
             before = previous if previous and (composes or previous.first <= first) else None

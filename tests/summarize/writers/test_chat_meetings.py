@@ -115,6 +115,26 @@ def test_a_sentence_adds_to_no_neighbour_that_was_refused(served, examples):
     assert summary.text == "The group decided not to build the training wall for now."
 
 
+@pytest.mark.parametrize(
+    ("subject", "opening", "bans", "expected"),
+    [
+        ("The Engineer", "They also mention", [], "The Engineer mentions"),
+        ("The engineer's talk", "She notes", [], "The engineer notes"),
+        ("Engineer", "They said", [], "Engineer said"),
+        ("The Chair", "They said", [], None),
+        ("The Engineer", "They said", ["engineer"], None),
+    ],
+)
+def test_a_sentence_outlives_its_refused_neighbour_under_its_speakers_name(served, subject, opening, bans, expected):
+    fact = "the mud could be placed on the low part of the marsh."
+    talk = "".join(f"{('Chair', 'Engineer')[at % 2]}: Item {at} was looked at in the usual way.\n" for at in range(6))
+    answer = f"{subject} praised a submarine from Zanzibar. {opening} that {fact}"
+    pipeline = served(lambda _: answer, **{"constraints.ban": bans})[0]
+    summary = pipeline(f"{talk}Engineer: I think {fact}", words=16)
+    written = [one.text for one in summary.sentences if one.origin == "generated"]
+    assert written == ([f"{expected} that {fact}"] if expected else [])
+
+
 def test_a_thing_that_is_wanted_is_no_task(served):
     talk = [
         "Engineer: We need to have a report button on the front of the new gauge.",

@@ -17,6 +17,10 @@ _ATTENDING = re.compile(
 )
 _UNDECIDED = re.compile(r"(?:\bnot|n['’]t) (?:\w+ ){0,2}(?:decided|agreed)\b|\bundecided\b")
 _ALL_DECIDED = re.compile(r"^((?:The (?:group|team|meeting|committee)|They)(?: also)?) (?:decided|agreed) to ")
+_REPORTS = re.compile(
+    r"(?:They|He|She) (?:also )?(?:(?P<fixed>\w+ed|said|thought|felt|\w+[^s]s(?= that ))|"
+    r"(?P<plural>say|think|feel|believe|suggest|propose|argue|note|mention|highlight|explain|emphasi[sz]e|want)) "
+)
 _ONLY_PROPOSED = "gives a proposal as a decision"
 _REACH = 3  # sentences on each side of the evidence, in which a name or an agreement may stand
 
@@ -56,6 +60,19 @@ def as_proposed(claim: Claim, context: Context) -> Claim:
     if not _ALL_DECIDED.match(claim.text) or fault(claim, context) != _ONLY_PROPOSED:
         return claim
     return replace(claim, text=_ALL_DECIDED.sub(r"\1 discussed a proposal to ", claim.text))
+
+
+def with_speaker(claim: Claim, lost: str, context: Context) -> str:
+    """The claim's text, with the speaker of the `lost` sentence before it for its pronoun, if the words are theirs."""
+    sentences = claim.evidence.sentences
+    if not (told := _REPORTS.match(claim.text)):
+        return claim.text
+    rest = claim.text[told.end() :]
+    for speaker in filter(None, (sentences[at].speaker for at in claim.evidence.index.find(rest)[:2])):
+        if subject := re.match(rf"(?:The )?{re.escape(speaker)}(?=['’]s | (?!and ))", lost, re.IGNORECASE):
+            named = f"{subject[0]} {told['fixed'] or told['plural'] + 's'} {rest}"
+            return claim.text if context.bans.find(named) else named
+    return claim.text
 
 
 def _wrong_subject(claim: Claim, speakers: re.Pattern[str]) -> str | None:
